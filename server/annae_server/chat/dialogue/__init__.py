@@ -7,7 +7,16 @@ from dataclasses import dataclass
 
 from annae_nlp.text import EmptyMessageError, LongMessageError, clean_message
 from annae_server.chat import effects, wording
-from annae_server.chat.dialogue import choosing, clinic, confirming, details, managing, stages, typed
+from annae_server.chat.dialogue import (
+    choosing,
+    clinic,
+    confirming,
+    details,
+    managing,
+    scheduling,
+    stages,
+    typed,
+)
 from annae_server.chat.dialogue.turn import RESTART, RETRY, Context, Turn
 from annae_server.chat.directory import GoneError
 from annae_server.chat.protocol import Form, Message
@@ -99,9 +108,9 @@ def _handle(turn: Turn, event: Tapped | Form | Unreadable | effects.Outcome) -> 
         case effects.DoctorsFound():
             choosing.show_doctors(turn, event)
         case effects.TimesFound():
-            choosing.show_times(turn, event)
+            scheduling.show_times(turn, event)
         case effects.Taken():
-            choosing.offer_nearest(turn, event)
+            scheduling.offer_nearest(turn, event)
         case effects.CodeNeeded():
             confirming.need_code(turn)
         case effects.CodeSent():

@@ -9,7 +9,7 @@ from annae_server.booking import patients
 from annae_server.booking.consents import TITLES
 from annae_server.booking.errors import ConsentRequiredError, GuardianRequiredError, InvalidDetailError
 from annae_server.chat import wording
-from annae_server.chat.dialogue import alarms, choosing, confirming, consulting
+from annae_server.chat.dialogue import alarms, confirming, consulting, scheduling
 from annae_server.chat.dialogue.turn import Turn
 from annae_server.chat.parsing import answers, intents, people
 from annae_server.chat.protocol import Choice, Form, FormCard
@@ -155,7 +155,7 @@ def _record(turn: Turn, found: dict[str, object]) -> None:
     consultation = turn.consult(state.case)
     if consultation.assessment.urgency is Urgency.WITHIN_24H and not state.urgent:
         consulting.show_urgency(turn, consultation)
-        if state.slot and not choosing.is_soon(turn, state.slot.start):
+        if state.slot and not scheduling.is_soon(turn, state.slot.start):
             turn.say(f"{wording.CHOSE_LATE} {wording.GO_ELSEWHERE}")
 
 

@@ -5,7 +5,16 @@ from datetime import date
 
 from annae_nlp.case import Case
 from annae_server.chat import wording
-from annae_server.chat.dialogue import alarms, choosing, clinic, confirming, consulting, details, managing
+from annae_server.chat.dialogue import (
+    alarms,
+    choosing,
+    clinic,
+    confirming,
+    consulting,
+    details,
+    managing,
+    scheduling,
+)
 from annae_server.chat.dialogue.turn import Turn
 from annae_server.chat.parsing.intents import Intent
 from annae_server.chat.state import Stage, State
@@ -19,8 +28,8 @@ _PROMPTS: dict[Stage, Callable[[Turn], None]] = {
     Stage.ALARM: alarms.show_alarm,
     Stage.DEPARTMENT: choosing.ask_department,
     Stage.DOCTOR: choosing.ask_doctor,
-    Stage.VISIT: choosing.ask_visit,
-    Stage.TIME: choosing.ask_time,
+    Stage.VISIT: scheduling.ask_visit,
+    Stage.TIME: scheduling.ask_time,
     Stage.DETAILS: details.ask_detail,
     Stage.REVIEW: details.ask_detail,
     Stage.CODE: confirming.ask_code,
@@ -99,10 +108,10 @@ _ACTIONS: dict[str, Callable[[Turn, str], object]] = {
     "department": lambda turn, value: choosing.pick_department(turn, int(value)),
     "other_doctor": lambda turn, _: turn.go(Stage.DOCTOR),
     "doctor": lambda turn, value: choosing.pick_doctor(turn, None if value == "any" else int(value)),
-    "visit": lambda turn, value: choosing.pick_visit(turn, Visit(value)),
+    "visit": lambda turn, value: scheduling.pick_visit(turn, Visit(value)),
     "times": lambda turn, _: turn.go(Stage.TIME),
-    "day": lambda turn, value: choosing.pick_day(turn, date.fromisoformat(value)),
-    "time": choosing.pick_time,
+    "day": lambda turn, value: scheduling.pick_day(turn, date.fromisoformat(value)),
+    "time": scheduling.pick_time,
     "same": details.hear_detail,
     "consent": lambda turn, value: details.consent(turn, value == "yes"),
     "edit": lambda turn, _: details.edit(turn),

@@ -13,6 +13,8 @@ from annae_server.chat.dialogue import (
     consulting,
     details,
     managing,
+    naming,
+    scheduling,
     stages,
 )
 from annae_server.chat.dialogue.turn import Turn
@@ -23,9 +25,9 @@ from annae_server.chat.parsing.times import parse_wish
 from annae_server.chat.state import Stage
 
 _ANSWERS: dict[Stage, Callable[[Turn, str], bool]] = {
-    Stage.DOCTOR: choosing.hear_doctor,
-    Stage.VISIT: choosing.hear_visit,
-    Stage.TIME: choosing.hear_time,
+    Stage.DOCTOR: naming.hear_doctor,
+    Stage.VISIT: scheduling.hear_visit,
+    Stage.TIME: scheduling.hear_time,
     Stage.DETAILS: details.hear_detail,
     Stage.REVIEW: confirming.hear_review,
     Stage.CODE: confirming.hear_code,
@@ -104,7 +106,7 @@ def _holds_a_complaint(turn: Turn, text: str, intent: Intent | None) -> bool:
     kinds, enough = ((Kind.SYMPTOM, Kind.VAGUE), 2) if intent is Intent.BOOK else ((Kind.SYMPTOM,), 4)
     if turn.state.stage in _ANSWERS or assessment.kind not in kinds or more < enough:
         return False
-    return not (intents.parse_link_token(text) or choosing.names_something_here(turn, text))
+    return not (intents.parse_link_token(text) or naming.names_something_here(turn, text))
 
 
 def _hear_answer(turn: Turn, text: str, intent: Intent | None, topics: list[Topic]) -> bool:
@@ -132,7 +134,9 @@ def _hear_answer(turn: Turn, text: str, intent: Intent | None, topics: list[Topi
     # A mistyped birth date is no wish for another day.
     could_be_a_birth_date = state.stage is Stage.DETAILS and details.missing(turn) == "birth_date"
     return (
-        time_is_chosen and not (could_be_a_birth_date and "시" not in text) and choosing.hear_time(turn, text)
+        time_is_chosen
+        and not (could_be_a_birth_date and "시" not in text)
+        and scheduling.hear_time(turn, text)
     )
 
 
@@ -145,7 +149,7 @@ def _hear_request(turn: Turn, text: str, intent: Intent | None, topics: list[Top
         clinic.answer(turn, [topic for topic in topics if topic is not Topic.PHONE])
         _hear_errand(turn, text, intent)
     elif topics:
-        if not (Topic.HOURS in topics and choosing.show_doctors_hours(turn, text)):
+        if not (Topic.HOURS in topics and naming.show_doctors_hours(turn, text)):
             clinic.answer(turn, topics)
     elif intent is Intent.HELLO:
         turn.say(clinic.introduction(turn.clinic) if turn.state.stage is Stage.MENU else wording.HELLO)
@@ -172,7 +176,7 @@ def _hear_errand(turn: Turn, text: str, intent: Intent) -> None:
     else:
         managing.begin(turn, intent, text)
     if intent is Intent.MOVE:
-        choosing.note_wish(turn, text)
+        scheduling.note_wish(turn, text)
 
 
 def _hear_wish_to_book(turn: Turn, text: str, intent: Intent | None) -> bool:
@@ -186,7 +190,7 @@ def _hear_wish_to_book(turn: Turn, text: str, intent: Intent | None) -> bool:
         if asks:
             turn.say(wording.ANSWER_FIRST)
         return asks
-    if choosing.hear_department_or_doctor(turn, text):
+    if naming.hear_department_or_doctor(turn, text):
         stages.forget_settled_complaint(turn)
         return True
     if intent is Intent.DEPARTMENTS:
@@ -196,7 +200,7 @@ def _hear_wish_to_book(turn: Turn, text: str, intent: Intent | None) -> bool:
         return True
     if asks and not turn.is_drafting:
         stages.begin_booking(turn)
-        choosing.note_wish(turn, text)
+        scheduling.note_wish(turn, text)
     elif intent is Intent.DOCTORS:
         turn.go(Stage.DOCTOR)
     return asks
@@ -207,7 +211,7 @@ def _accept_suggestion(turn: Turn, text: str, asks: bool) -> bool:
     first = next(iter(turn.state.offered), "")
     if not first.startswith(("resume", "department:")):
         return False
-    wished = (asks or answers.is_only_about_the_visit(text)) and choosing.note_wish(turn, text)
+    wished = (asks or answers.is_only_about_the_visit(text)) and scheduling.note_wish(turn, text)
     if not (asks or wished or answers.parse_yes_no(text)):
         return False
     stages.choose(turn, first)

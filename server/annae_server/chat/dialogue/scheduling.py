@@ -1,0 +1,136 @@
+"""The kind of visit, and its day and time."""
+
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+
+from annae_server.chat import wording
+from annae_server.chat.cards import other_fortnights, picker_card, time_choice
+from annae_server.chat.dialogue import clinic
+from annae_server.chat.dialogue.turn import BACK, RESTART, Turn
+from annae_server.chat.effects import FindTimes, Taken, TimesFound
+from annae_server.chat.parsing import answers
+from annae_server.chat.parsing.times import Wish, parse_wish
+from annae_server.chat.protocol import (
+    Choice,
+)
+from annae_server.chat.state import Slot, Stage
+from annae_server.clock import seoul_day
+from annae_server.korean import korean_datetime
+from annae_server.schema import Visit
+
+
+def note_wish(turn: Turn, text: str) -> bool:
+    wish, before = parse_wish(text, turn.today), turn.state.wish
+    if wish:
+        turn.state.wish = replace(wish, day=wish.day or (before.day if before else None))
+    return wish is not None
+
+
+def is_soon(turn: Turn, start: datetime) -> bool:
+    return seoul_day(start) <= turn.today + timedelta(days=1)
+
+
+def ask_visit(turn: Turn) -> None:
+    choices = (Choice(label, f"visit:{visit}") for visit, label in wording.VISIT_CHOICES.items())
+    department = turn.clinic.department(turn.state.department_id)
+    turn.ask(wording.ASK_VISIT.format(department=department.name), *choices, BACK)
+
+
+def hear_visit(turn: Turn, text: str) -> bool:
+    is_first = answers.parse_yes_no(text)
+    visit = answers.parse_visit(text) if is_first is None else Visit.FIRST if is_first else Visit.RETURN
+    if visit:
+        pick_visit(turn, visit)
+    wished = note_wish(turn, text)
+    if wished and not visit:
+        turn.say(wording.WISH_NOTED)
+    return wished or visit is not None
+
+
+def pick_visit(turn: Turn, visit: Visit) -> None:
+    turn.state.visit = visit
+    turn.go(Stage.TIME)
+
+
+def ask_time(turn: Turn) -> None:
+    state = turn.state
+    turn.effect = FindTimes(
+        state.wish or Wish(state.day),
+        state.department_id,
+        state.doctor_id,
+        state.visit or Visit.FIRST,
+        state.changing.token if state.changing else None,
+    )
+
+
+def hear_time(turn: Turn, text: str) -> bool:
+    state = turn.state
+    wish, anyone = parse_wish(text, turn.today), answers.wants_any_doctor(text)
+    if answers.wants_soonest(text) and (wish or state.stage is Stage.TIME):
+        state.wish = replace(wish or Wish(), soonest=True)
+    elif wish:
+        # 10시 반 means the day that is on the screen.
+        state.wish = replace(wish, day=wish.day or state.day)
+    elif not anyone:
+        return False
+    if anyone:
+        state.doctor_id = None
+    turn.go(Stage.TIME)
+    return True
+
+
+def pick_day(turn: Turn, day: date | None) -> None:
+    turn.state.day, turn.state.wish = day, None
+    turn.go(Stage.TIME)
+
+
+def show_times(turn: Turn, found: TimesFound) -> None:
+    state = turn.state
+    wish, state.wish = state.wish, None
+    leave = BACK if state.changing else Choice(wording.OTHER_DOCTOR, "other_doctor")
+    if not found.slots:
+        turn.ask(f"{wording.FULLY_BOOKED} {clinic.ask_desk(turn)}", leave, RESTART)
+        return
+    state.day = seoul_day(found.slots[0].start)
+    if wish and wish.names_one_time and found.as_wished:
+        turn.say(wording.IS_FREE.format(when=korean_datetime(found.slots[0].start)))
+        pick_slot(turn, found.slots[0])
+        return
+    card = picker_card(
+        found, turn.today, wording.NOT_THEN if wish and not found.as_wished else wording.ASK_TIME
+    )
+    turn.ask(
+        f"{card.lead}\n{card.heading}",
+        *(time for period in card.periods for time in period.times),
+        *(day for day in card.days if day.open),
+        *other_fortnights(found),
+        leave,
+        card=card,
+    )
+
+
+def pick_time(turn: Turn, value: str) -> None:
+    start, doctor_id = value.split("/")
+    pick_slot(turn, Slot(int(doctor_id), datetime.fromisoformat(start)))
+
+
+def pick_slot(turn: Turn, slot: Slot) -> None:
+    turn.state.slot, turn.state.day = slot, seoul_day(slot.start)
+    if turn.state.changing:
+        turn.go(Stage.MOVE)
+        return
+    if turn.state.urgent and not is_soon(turn, slot.start):
+        turn.say(f"{wording.CHOSE_LATE} {wording.GO_ELSEWHERE}")
+    turn.go(Stage.DETAILS)
+
+
+def offer_nearest(turn: Turn, taken: Taken) -> None:
+    turn.state.slot = None
+    turn.go(Stage.TIME)
+    if turn.state.changing:
+        turn.say(wording.KEPT_OLD_TIME)
+    if taken.nearest:
+        other_times = Choice(wording.OTHER_TIMES, "times")
+        turn.ask(wording.TAKEN.format(reason=taken.reason), *map(time_choice, taken.nearest), other_times)
+    else:
+        turn.say(taken.reason)
