@@ -35,8 +35,7 @@ class Sender:
             if outcome is _HELD:
                 self._hold(message)
             else:
-                settings = self._services.settings
-                self._settle(message, outcome or send_text(settings, str(message.phone), str(message.text)))
+                self._settle(message, outcome or send_text(self._services.settings, message))
 
     def _due(self) -> Select[OutboxMessage]:
         return (

@@ -150,6 +150,23 @@ def test_a_passing_fault_is_retried_after_a_pause(services, provider, send, faul
     assert not stored(services, booking).needs_call
 
 
+def test_a_text_that_went_despite_a_server_error_is_not_repeated(services, provider, send):
+    # The first look at the provider's list fails too.
+    provider.faults += ["gateway timeout", 503]
+    booking = make_booking(services, FRIDAY)
+    assert len(send()) == 1
+    assert send(after=timedelta(minutes=1)) == send(after=timedelta(minutes=1)) == []
+    assert (first_message(services).delivery, stored(services, booking).needs_call) == (Delivery.SENT, False)
+
+
+def test_another_text_to_the_same_phone_does_not_pass_for_a_lost_one(services, provider, send):
+    make_booking(services, FRIDAY)
+    send()
+    provider.faults.append(500)
+    assert send(at="2027-01-07 10:00") == []
+    assert len(send(after=timedelta(minutes=1))) == 1
+
+
 def test_an_unreachable_provider_is_retried(services, provider, send):
     services.settings.solapi_url = f"http://127.0.0.1:{free_port()}"
     make_booking(services, FRIDAY)
