@@ -14,7 +14,7 @@ from annae_server import migrations
 from annae_server.clock import Clock
 from annae_server.database import Database, DatabaseUnavailableError, database_file, database_url
 from annae_server.schema import Clinic, Installation
-from annae_server.security.keys import DecryptionError, Keyring, generate_key, write_key_file
+from annae_server.security.keys import DecryptionError, Keyring, generate_key, read_key_file, write_key_file
 from annae_server.security.limits import Limits
 from annae_server.settings import Settings, SetupError
 
@@ -43,14 +43,14 @@ def load_keys(settings: Settings) -> Keyring:
             "`annae keys generate` prints a key for a new clinic."
         )
     path = key_file(settings)
-    if not path.exists():
+    if not read_key_file(path):
         if database_file(settings).exists():
             raise SetupError(
-                f"{path} is missing, and the database beside it cannot be read without it. "
+                f"{path} is missing or empty, and the database beside it cannot be read without it. "
                 "Put the file back or set ANNAE_SECRET_KEYS."
             )
         write_key_file(path, [generate_key()])
-    return Keyring(path.read_text(errors="replace"))
+    return Keyring(",".join(read_key_file(path)))
 
 
 def open_services(settings: Settings, clock: Clock | None = None) -> Services:

@@ -1,6 +1,8 @@
 """Everything that an operator configures, read from ANNAE_* environment variables."""
 
-from ipaddress import IPv4Network, IPv6Network
+import os
+from difflib import get_close_matches
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -12,8 +14,8 @@ class SetupError(Exception):
     """The operator must fix something first; the message says what."""
 
 
-def _split_commas(value: object) -> object:
-    return value.replace(",", " ").split() if isinstance(value, str) else value
+def _networks(value: object) -> object:
+    return list(map(ip_network, value.replace(",", " ").split())) if isinstance(value, str) else value
 
 
 class Settings(BaseSettings):
@@ -24,7 +26,7 @@ class Settings(BaseSettings):
     secret_keys: SecretStr | None = None
     model_dir: Path | None = None
     public_url: HttpUrl | None = None
-    trusted_proxies: Annotated[list[IPv4Network | IPv6Network], NoDecode, BeforeValidator(_split_commas)] = []
+    trusted_proxies: Annotated[list[IPv4Network | IPv6Network], NoDecode, BeforeValidator(_networks)] = []
 
     rate_limits: bool = True
     max_chats: PositiveInt = 10_000
@@ -38,7 +40,7 @@ class Settings(BaseSettings):
 
     metrics_host: str = "127.0.0.1"
     metrics_port: Annotated[int, Field(ge=1, le=65535)] | None = None
-    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_level: Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)] = "info"
 
     @property
     def texting(self) -> bool:
@@ -65,10 +67,24 @@ class Settings(BaseSettings):
 
 def load_settings() -> Settings:
     try:
-        return Settings()
+        settings = Settings()
     except ValidationError as error:
         problems = (
-            f"ANNAE_{str(problem['loc'][0]).upper()}: {problem['msg']}" if problem["loc"] else problem["msg"]
+            "".join(f"ANNAE_{str(name).upper()}: " for name in problem["loc"][:1])
+            + problem["msg"].removeprefix("Value error, ")
             for problem in error.errors()
         )
         raise SetupError("; ".join(problems)) from None
+    _refuse_misspellings(settings)
+    return settings
+
+
+def _refuse_misspellings(settings: Settings) -> None:
+    """A misspelt ANNAE_DATABASE_URL would otherwise start an empty clinic on the embedded database."""
+    unset = [name.upper() for name in Settings.model_fields if name not in settings.model_fields_set]
+    for variable in os.environ:
+        prefix, _, name = variable.partition("_")
+        if prefix != "ANNAE" or name.lower() in Settings.model_fields:
+            continue
+        if meant := get_close_matches(name, unset, n=1, cutoff=0.87):
+            raise SetupError(f"{variable} is not a setting. Did you mean ANNAE_{meant[0]}?")

@@ -58,6 +58,9 @@ def test_postgresql_never_gets_generated_keys(tmp_path):
     [
         ("ANNAE_RATE_LIMITS", "perhaps", "ANNAE_RATE_LIMITS"),
         ("ANNAE_TRUSTED_PROXIES", "*", "ANNAE_TRUSTED_PROXIES"),
+        ("ANNAE_TRUSTED_PROXIES", "10.0.0.1/24", "host bits"),
+        ("ANNAE_DATABSE_URL", "hidden", "Did you mean ANNAE_DATABASE_URL"),
+        ("ANNAE_SECRET_KEY", "hidden", "Did you mean ANNAE_SECRET_KEYS"),
         ("ANNAE_SOLAPI_API_KEY", "hidden", "ANNAE_PUBLIC_URL"),
         ("ANNAE_PUBLIC_URL", "https://example.org/hidden", "no path"),
         ("ANNAE_DATABASE_URL", "mysql://annae:hidden@database.invalid/annae", "postgresql://"),

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from annae_server.database import database_file
-from annae_server.operations.data_directory import data_directory_lock, read_keys, retired_keys_file
-from annae_server.security.keys import Keyring, sync_directory, write_key_file
+from annae_server.operations.data_directory import data_directory_lock, retired_keys_file
+from annae_server.security.keys import Keyring, read_key_file, sync_directory, write_key_file
 from annae_server.services import key_file
 from annae_server.settings import Settings, SetupError
 
@@ -64,7 +64,7 @@ def restore_backup(settings: Settings, source: Path, *, keys_from: Path | None, 
         keys = _keys_for(settings, key_ids, keys_from)
         aside = _set_aside(settings) if database.exists() else None
         # A log left behind by a deleted database would be replayed into the restored one.
-        for leftover in settings.data_dir.glob(f"{database.name}-*"):
+        for leftover in _database_files(settings):
             leftover.unlink()
         if not settings.secret_keys:
             write_key_file(key_file(settings), keys)
@@ -78,8 +78,11 @@ def _keys_for(settings: Settings, key_ids: Sequence[str], keys_from: Path | None
     if settings.secret_keys:
         current, others = list(Keyring(settings.secret_keys.get_secret_value()).keys), []
     else:
-        current = read_keys(key_file(settings))
-        others = [*(read_keys(keys_from) if keys_from else []), *read_keys(retired_keys_file(settings))]
+        current = read_key_file(key_file(settings))
+        others = [
+            *(read_key_file(keys_from) if keys_from else []),
+            *read_key_file(retired_keys_file(settings)),
+        ]
     keys = list(dict.fromkeys([*current, *(key for key in others if Keyring(key).ids[0] in key_ids)]))
     if not set(key_ids) <= {Keyring(key).ids[0] for key in keys}:
         advice = (
@@ -91,11 +94,16 @@ def _keys_for(settings: Settings, key_ids: Sequence[str], keys_from: Path | None
     return keys
 
 
+def _database_files(settings: Settings) -> list[Path]:
+    paths = (Path(f"{database_file(settings)}{ending}") for ending in ("", "-wal", "-shm", "-journal"))
+    return [path for path in paths if path.exists()]
+
+
 def _set_aside(settings: Settings) -> Path:
     aside = settings.data_dir / f"replaced-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}"
     aside.mkdir(mode=0o700)
-    if keys := read_keys(key_file(settings)):
+    if keys := read_key_file(key_file(settings)):
         write_key_file(aside / key_file(settings).name, keys)
-    for path in settings.data_dir.glob(f"{database_file(settings).name}*"):
+    for path in _database_files(settings):
         path.replace(aside / path.name)
     return aside

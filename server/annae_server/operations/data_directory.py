@@ -13,6 +13,8 @@ def data_directory_lock(settings: Settings, *, exclusive: bool) -> Iterator[None
     if settings.database_url:
         yield
         return
+    if settings.data_dir.is_file():
+        raise SetupError(f"ANNAE_DATA_DIR must name a folder, and {settings.data_dir} is a file.")
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
     with (settings.data_dir / "lock").open("a") as file:
         try:
@@ -28,7 +30,3 @@ def data_directory_lock(settings: Settings, *, exclusive: bool) -> Iterator[None
 def retired_keys_file(settings: Settings) -> Path:
     """Keys that only older backups need."""
     return settings.data_dir / "retired-keys"
-
-
-def read_keys(path: Path) -> list[str]:
-    return path.read_text(errors="replace").split() if path.exists() else []

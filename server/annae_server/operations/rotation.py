@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import Column, LargeBinary, Table, bindparam, func, or_, select, type_coerce, update
 
 from annae_server.booking.search import search_hashes
-from annae_server.operations.data_directory import data_directory_lock, read_keys, retired_keys_file
+from annae_server.operations.data_directory import data_directory_lock, retired_keys_file
 from annae_server.schema import Base, Booking, Installation
 from annae_server.schema.base import Encrypted
-from annae_server.security.keys import generate_key, write_key_file
+from annae_server.security.keys import generate_key, read_key_file, write_key_file
 from annae_server.services import Services, key_file, open_services
 from annae_server.settings import Settings, SetupError
 
@@ -32,7 +32,7 @@ def rotate_keys(settings: Settings) -> int:
         services = open_services(settings)
         with closing(services.db):
             rows = reencrypt(services)
-        write_key_file(retired_keys_file(settings), [*old_keys, *read_keys(retired_keys_file(settings))])
+        write_key_file(retired_keys_file(settings), [*old_keys, *read_key_file(retired_keys_file(settings))])
         write_key_file(key_file(settings), [new_key])
         return rows
 

@@ -78,6 +78,14 @@ class Keyring:
         return [hmac.digest(key, message, "sha256")[:16] for key in self._hash_keys]
 
 
+def read_key_file(path: Path) -> list[str]:
+    """No keys if there is no such file."""
+    keys = path.read_text("utf-8-sig", "replace").replace(",", " ").split() if path.exists() else []
+    if not all(map(_KEY.fullmatch, keys)):
+        raise SetupError(f"{path} is not a key file: it should hold one key a line, and nothing else.")
+    return keys
+
+
 def write_key_file(path: Path, keys: Sequence[str]) -> None:
     """Replace the file in one step, readable by its owner alone, and on disk before any data needs it."""
     with NamedTemporaryFile("w", dir=path.parent, delete=False) as file:

@@ -59,6 +59,24 @@ def test_a_backup_from_before_a_rotation_still_restores(annae, services, setting
     assert bookings_in(settings.data_dir) == 1
 
 
+def test_a_backup_kept_beside_a_lost_database_outlives_its_restore(annae, services, settings, backup):
+    services.db.close()
+    (settings.data_dir / "annae.sqlite3").unlink()
+    beside = backup.rename(settings.data_dir / "annae.sqlite3-monday")
+    assert annae("restore", beside).exit_code == 0
+    assert beside.exists()
+
+
+def test_keys_saved_by_notepad_restore_and_another_file_is_named(annae, settings, backup, tmp_path):
+    saved, new = tmp_path / "keys.txt", tmp_path / "new"
+    assert (
+        f"{backup} is not a key file" in annae("restore", backup, "--keys", backup, ANNAE_DATA_DIR=new).output
+    )
+    saved.write_text(key_file(settings).read_text(), "utf-8-sig", newline="\r\n")
+    assert annae("restore", backup, "--keys", saved, ANNAE_DATA_DIR=new).exit_code == 0
+    assert bookings_in(new) == 1
+
+
 @pytest.mark.parametrize("keep", [0, 10, 20_000])
 def test_a_damaged_backup_changes_nothing(annae, settings, backup, keep):
     backup.write_bytes(backup.read_bytes()[:keep])
