@@ -10,6 +10,9 @@ import click
 
 from annae_server import commands
 
+INPUT_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+OUTPUT_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
+
 
 class Subcommands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -22,10 +25,14 @@ class Subcommands(click.Group):
         return command
 
 
-@click.group(cls=Subcommands)
+@click.group(cls=Subcommands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="annae")
 def main() -> None:
     """A Korean symptom-triage and booking chat for clinics."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 @contextmanager
@@ -47,8 +54,10 @@ def reading(path: Path) -> Iterator[None]:
 
     try:
         yield
-    except (TableError, OSError) as error:
+    except TableError as error:
         raise click.ClickException(f"{path}: {error}") from error
+    except OSError as error:
+        raise click.ClickException(f"{path}: {error.strerror or error}") from error
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:

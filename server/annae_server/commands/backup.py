@@ -6,7 +6,10 @@ import click
 @click.command()
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
-    """Copy the embedded database to FILE, even while the clinic runs."""
+    """Copy the embedded database to FILE.
+
+    This is safe while the clinic runs. The copy holds no keys.
+    """
     from annae_server.operations.backups import back_up
     from annae_server.operations.console import existing_clinic, plain_errors
     from annae_server.services import key_file

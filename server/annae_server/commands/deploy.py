@@ -26,7 +26,9 @@ def deploy(
     kubeconfig: str | None,
     context: str | None,
 ) -> None:
-    """Release an image to Kubernetes, and go back to the last one if it fails.
+    """Release an image to Kubernetes.
+
+    If the release fails, the servers go back to the last one.
 
     MANIFESTS is an overlay's folder, such as k8s/overlays/gke, or a file that was rendered from one.
     """

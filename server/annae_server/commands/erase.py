@@ -1,14 +1,21 @@
 import click
 
+from annae_server.cli import counted
+
 
 @click.command()
 @click.option(
     "--name", prompt="The patient's name", help="Asked for if left out, which keeps it out of shell history."
 )
-@click.option("--phone", prompt="Their phone, or their guardian's", help="Likewise.")
+@click.option(
+    "--phone", prompt="Their phone, or their guardian's", help="Theirs or their guardian's; also asked for."
+)
 @click.option("--yes", is_flag=True, help="Do not ask for confirmation.")
 def erase(name: str, phone: str, yes: bool) -> None:
-    """Erase one patient's personal data, and cancel their coming visits."""
+    """Erase one patient's personal data.
+
+    Their coming visits are cancelled.
+    """
     from sqlalchemy import select
 
     from annae_server.booking.errors import InvalidDetailError
@@ -38,4 +45,4 @@ def erase(name: str, phone: str, yes: bool) -> None:
             actor = Actor(clock=services.clock, username="(command)")
             for booking in bookings:
                 actor.record(session, Action.ERASE, booking.code, booking_id=booking.id)
-    click.echo(f"Erased the personal data of {len(bookings):,} bookings.")
+    click.echo(f"Erased the personal data of {counted(len(bookings), 'booking')}.")

@@ -1,23 +1,15 @@
-"""`annae evaluate`"""
-
 from pathlib import Path
 
 import click
 
-from annae_server.cli import needs_extra, reading
+from annae_server.cli import INPUT_FILE, OUTPUT_FILE, needs_extra, reading
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("table", type=_FILE)
-@click.option(
-    "--out",
-    required=True,
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="The HTML report.",
-)
+@click.argument("table", type=INPUT_FILE)
+@click.option("--out", required=True, type=OUTPUT_FILE, help="The HTML report.")
 @click.option(
     "--train",
     metavar="NAME[:FOLDS],...",
@@ -35,7 +27,9 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--keep-duplicates", is_flag=True, help="Keep rows that repeat an earlier one exactly.")
 @click.option("--drop-short", is_flag=True, help="Drop texts of two words or fewer.")
 @click.option("--tagger", type=click.Choice(["mecab", "okt"]), default="mecab", help="Okt needs Java.")
-@click.option("--vectors", type=_FILE, help="FastText's .vec or .bin.  [default: train them with gensim]")
+@click.option(
+    "--vectors", type=INPUT_FILE, help="FastText's .vec or .bin.  [default: train them with gensim]"
+)
 @click.option("--embedding", type=click.IntRange(1, 8192), default=2048, help="An LSTM's embedding width.")
 @click.option("--cells", type=click.IntRange(1, 2048), default=256, help="An LSTM's cells.")
 @click.option("--batch", type=click.IntRange(1), default=1000, help="An LSTM's batch size.")
@@ -43,7 +37,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--epochs", type=click.IntRange(1, 100), help="[default: at most 30 for an LSTM, 4 for BERT]")
 @click.option("--bfloat16", is_flag=True, help="Faster on processors that have it, slower on others.")
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0)
-@click.option("--font", type=_FILE, help="A Korean font for the word cloud.  [default: any installed]")
+@click.option("--font", type=INPUT_FILE, help="A Korean font for the word cloud.  [default: any installed]")
 @click.option("--cache", type=_FOLDER, help="Where finished folds are kept.  [default: OUT.cache]")
 def evaluate(
     table: Path,
@@ -67,7 +61,7 @@ def evaluate(
     font: Path | None,
     cache: Path | None,
 ) -> None:
-    """Compare the paper's models on TABLE, or score a trained model on it.
+    """Compare the paper's models on TABLE, or score a trained one.
 
     TABLE is CSV or xlsx with the columns `text` and `specialty`. A stopped run resumes at its last fold.
     """

@@ -1,5 +1,3 @@
-"""`annae forecast`"""
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -8,19 +6,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from annae_server.cli import check_outputs, needs_extra, reading
+from annae_server.cli import INPUT_FILE, OUTPUT_FILE, check_outputs, needs_extra, reading
 
 if TYPE_CHECKING:
     from annae_analytics.forecast.visits import Series, Visits
     from annae_analytics.forecast.weather import Weather
 
-_INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
-_OUTPUT = click.Path(dir_okay=False, writable=True, path_type=Path)
 _WEATHER_HELP = "Daily weather by station or province."
-_counts = click.argument("counts", type=_INPUT)
-_weather = click.option("--weather", type=_INPUT, help=_WEATHER_HELP)
-_out = click.option("--out", type=_OUTPUT, required=True, help="The CSV file to write.")
-_report = click.option("--report", type=_OUTPUT, help="Also write an HTML report with charts.")
+_counts = click.argument("counts", type=INPUT_FILE)
+_weather = click.option("--weather", type=INPUT_FILE, help=_WEATHER_HELP)
+_out = click.option("--out", type=OUTPUT_FILE, required=True, help="The CSV file to write.")
+_report = click.option("--report", type=OUTPUT_FILE, help="Also write an HTML report with charts.")
 _absent = click.option("--absent-is-zero", is_flag=True, help="A date without a row had no visits.")
 _steps = click.option(
     "--lstm-steps",
@@ -33,7 +29,7 @@ _steps = click.option(
 
 @click.group()
 def forecast() -> None:
-    """Forecast weekly visits from their history, holidays and weather."""
+    """Forecast weekly visits from history, holidays and weather."""
 
 
 @forecast.command()
@@ -83,7 +79,10 @@ def backtest(
     paper: bool,
     lstm_steps: int,
 ) -> None:
-    """Forecast each week of a past year from what was known before it, and score the models."""
+    """Forecast a past year, and score the models.
+
+    Each week is forecast from what was known before it.
+    """
     if paper and not weather:
         raise click.UsageError("The paper's models learn from weather: give --weather.")
     check_outputs([out, report], [counts, weather])
@@ -110,18 +109,21 @@ def backtest(
 
 
 @forecast.command()
-@click.argument("visits", type=_INPUT)
+@click.argument("visits", type=INPUT_FILE)
 @click.option(
     "--disease", required=True, help="Code prefixes of the disease of interest, such as J or J45,J46."
 )
-@click.option("--weather", type=_INPUT, required=True, help=_WEATHER_HELP)
+@click.option("--weather", type=INPUT_FILE, required=True, help=_WEATHER_HELP)
 @_out
 @_report
 @_steps
 def patients(
     visits: Path, disease: str, weather: Path, out: Path, report: Path | None, lstm_steps: int
 ) -> None:
-    """Run the paper's per-patient study on VISITS, which has a row for each visit."""
+    """Run the paper's per-patient study.
+
+    VISITS has a row for each visit.
+    """
     prefixes = tuple(disease.replace(",", " ").split())
     if not prefixes:
         raise click.UsageError("--disease names no code.")

@@ -1,5 +1,7 @@
 import click
 
+from annae_server.cli import counted
+
 
 @click.group()
 def keys() -> None:
@@ -27,7 +29,7 @@ def rotate() -> None:
 
     with plain_errors():
         rows = rotate_keys(settings := existing_clinic())
-    click.echo(f"Re-encrypted {rows:,} rows.")
+    click.echo(f"Re-encrypted {counted(rows, 'row')}.")
     if settings.secret_keys:
         click.echo("Only the first key is needed now. Keep the others for as long as you keep older backups.")
     else:

@@ -1,5 +1,3 @@
-"""`annae records`"""
-
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -8,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from annae_server.cli import check_outputs, needs_extra, reading
+from annae_server.cli import INPUT_FILE, OUTPUT_FILE, check_outputs, needs_extra, reading
 
 if TYPE_CHECKING:
     from annae_analytics.records.cohort import Cohort
@@ -16,18 +14,15 @@ if TYPE_CHECKING:
     from annae_analytics.records.patients import Records
 
 _Command = Callable[..., Any]
-_FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 _FOLDER = click.Path(file_okay=False, writable=True, path_type=Path)
 _COMPARED = "default,logistic,forest,boosting,cnn,gru,bigru-attention,retain"
 
 _events = click.argument("events", type=click.Path(exists=True, path_type=Path))
 _saved = click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
-_csv = click.option("--out", type=_FILE, required=True, help="The CSV file to write.")
-_html = click.option("--out", type=_FILE, required=True, help="The HTML file to write.")
-_report = click.option("--report", type=_FILE, help="Also write an HTML report.")
-_names = click.option(
-    "--names", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="A table of code names."
-)
+_csv = click.option("--out", type=OUTPUT_FILE, required=True, help="The CSV file to write.")
+_html = click.option("--out", type=OUTPUT_FILE, required=True, help="The HTML file to write.")
+_report = click.option("--report", type=OUTPUT_FILE, help="Also write an HTML report.")
+_names = click.option("--names", type=INPUT_FILE, help="A table of code names.")
 
 
 def _number(
@@ -66,7 +61,7 @@ class _Group(click.Group):
 
 @click.group(cls=_Group, context_settings={"show_default": True})
 def records() -> None:
-    """Learn code embeddings and risk models from coded medical records.
+    """Learn code embeddings and risk models from coded records.
 
     EVENTS is a table with one code a row, or a folder or zip file of OMOP CDM tables.
     """
@@ -83,7 +78,7 @@ def records() -> None:
 @_study
 @_number("--folds", 1, 0, 5, "Fifths of the patients to test on first, each in turn.")
 def train(events: Path, out: Path, target: str, gap_days: int, folds: int, **options: Any) -> None:
-    """Train a model of the risk that a code appears for the first time."""
+    """Train a model of the risk that a code first appears."""
     from annae_analytics.records import evaluation, models, reports, store
     from annae_analytics.records.settings import Settings
 
@@ -108,7 +103,9 @@ def train(events: Path, out: Path, target: str, gap_days: int, folds: int, **opt
 @_saved
 @_events
 @_csv
-@click.option("--reasons", type=_FILE, help="Also write a CSV of the codes and visits behind each risk.")
+@click.option(
+    "--reasons", type=OUTPUT_FILE, help="Also write a CSV of the codes and visits behind each risk."
+)
 @_report
 @_number("--top", 50, 1, 5000, "How many of the highest risks the report explains.")
 @_names
@@ -196,7 +193,7 @@ def compare(
 @_html
 @_names
 def attention(folder: Path, events: Path, patient: str, out: Path, names: Path | None) -> None:
-    """Show where the network in FOLDER looks in one patient's history."""
+    """Show where FOLDER's network looks in one patient's history."""
     from annae_analytics.records.models import RiskModel
     from annae_analytics.records.reports import attention_report
 
@@ -258,7 +255,7 @@ def embed(events: Path, out: Path, names: Path | None, systems: str | None, **op
 @_number("--count", 10, 1, 1000, "How many neighbours to list.")
 @_names
 def nearest(folder: Path, query: str, count: int, names: Path | None) -> None:
-    """List the codes nearest to QUERY, which is a code or part of a name."""
+    """List the codes nearest to QUERY: a code, or part of a name."""
     from annae_analytics.records.embeddings import CodeVectors
     from annae_analytics.records.names import described, search
 

@@ -2,12 +2,12 @@ from pathlib import Path
 
 import click
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from annae_server.cli import INPUT_FILE
 
 
 @click.command()
-@click.argument("file", type=_FILE)
-@click.option("--keys", type=_FILE, help="A copy of the clinic's secret-keys file, on a new machine.")
+@click.argument("file", type=INPUT_FILE)
+@click.option("--keys", type=INPUT_FILE, help="A copy of the clinic's secret-keys file, on a new machine.")
 @click.option("--replace", is_flag=True, help="Set aside the clinic that is in the data directory.")
 def restore(file: Path, keys: Path | None, replace: bool) -> None:
     """Restore the embedded database from a backup FILE."""

@@ -57,7 +57,10 @@ def add(username: str, role: str, name: str) -> None:
 @staff.command()
 @click.argument("username")
 def reset_password(username: str) -> None:
-    """Print a temporary password, end the account's sessions and lift its lock."""
+    """Print a temporary password.
+
+    This also ends the account's sessions and lifts its lock.
+    """
     from annae_server.staff import accounts, passwords
 
     password_hash = passwords.hash_password(password := passwords.generate())
@@ -69,7 +72,7 @@ def reset_password(username: str) -> None:
 @staff.command()
 @click.argument("username")
 def reset_totp(username: str) -> None:
-    """Turn off the second step, for someone who has lost their phone."""
+    """Turn off the second step, after a lost phone."""
     from annae_server.staff import accounts
 
     with _changing(username) as (session, actor, account):

@@ -1,19 +1,13 @@
-"""`annae train`"""
-
 from pathlib import Path
 
 import click
 
-from annae_server.cli import needs_extra, reading
-
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+from annae_server.cli import INPUT_FILE, needs_extra, reading
 
 
 @click.command()
-@click.argument("tables", nargs=-1, type=_FILE)
-@click.option(
-    "--out", required=True, type=click.Path(file_okay=False, path_type=Path), help="The model's folder."
-)
+@click.argument("tables", nargs=-1, type=INPUT_FILE)
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="The model's folder.")
 @click.option("--family", type=click.Choice(["bilstm", "bert"]), default="bilstm", show_default=True)
 @click.option(
     "--bert",
@@ -26,14 +20,16 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
     help="A *.weights.h5 file that keeps the fine-tuned teacher, so that a later run need not train it.",
 )
 @click.option(
-    "--small-talk", type=_FILE, help="Everyday chat in a column `Q` or `text`, to learn what is off topic."
+    "--small-talk",
+    type=INPUT_FILE,
+    help="Everyday chat in a column `Q` or `text`, to learn what is off topic.",
 )
 @click.option("--epochs", type=click.IntRange(1, 100), help="[default: 8 for a BiLSTM, 4 for a BERT]")
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
 @click.option("--check", is_flag=True, help="Only read the tables, and count their rows by specialty.")
 def train(
     tables: tuple[Path, ...],
-    out: Path,
+    out: Path | None,
     family: str,
     bert: str | None,
     teacher_weights: Path | None,
@@ -60,6 +56,8 @@ def train(
     if check:
         click.echo(json.dumps(Counter(row.specialties[0] for row in table), indent=2, sort_keys=True))
         return
+    if out is None:
+        raise click.UsageError("Give --out, or --check.")
 
     with needs_extra("train"):
         from annae_nlp.training import recipe

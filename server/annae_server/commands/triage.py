@@ -1,12 +1,12 @@
-"""`annae triage`"""
-
 from pathlib import Path
 
 import click
 
+from annae_server.cli import reading
+
 
 @click.command()
-@click.argument("text", required=False)
+@click.argument("words", metavar="[TEXT]", nargs=-1)
 @click.option(
     "--file",
     type=click.Path(exists=True, dir_okay=False, allow_dash=True),
@@ -18,28 +18,28 @@ import click
     envvar="ANNAE_MODEL_DIR",
     help="A folder written by `annae train`.",
 )
-def triage(text: str | None, file: str | None, model: Path | None) -> None:
-    """Assess a Korean message and print the result as a line of JSON.
+def triage(words: tuple[str, ...], file: str | None, model: Path | None) -> None:
+    """Assess a Korean message, and print a line of JSON.
 
     A line that cannot be assessed gives {"error": ...} in its place, and the exit status is then 1.
     """
-    if (text is None) == (file is None):
+    if bool(words) == (file is not None):
         raise click.UsageError("Give either TEXT or --file.")
     import orjson
 
     from annae_nlp.model import ModelError
     from annae_nlp.text import MessageError
     from annae_nlp.triage import Triage
-    from annae_tables import TableError, text_lines
+    from annae_tables import text_lines
 
     try:
         assessor = Triage.load(model)
         if file is None:
-            messages = [text or ""]
+            messages = [" ".join(words)]
         else:
-            with click.open_file(file, "rb") as source:
+            with reading(Path(file)), click.open_file(file, "rb") as source:
                 messages = list(text_lines(source.read()))
-    except (ModelError, TableError) as error:
+    except ModelError as error:
         raise click.ClickException(str(error)) from error
 
     refused = 0
@@ -49,7 +49,8 @@ def triage(text: str | None, file: str | None, model: Path | None) -> None:
         except MessageError as error:
             refused += 1
             result = {"error": f"{error}; in an emergency, call 119"}
-            click.echo(f"line {number}: {result['error']}", err=True)
+            if file:
+                click.echo(f"line {number}: {result['error']}", err=True)
         click.echo(orjson.dumps(result))
     if refused:
         raise click.exceptions.Exit(1)

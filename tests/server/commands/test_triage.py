@@ -15,6 +15,7 @@ def test_one_message_gives_one_assessment():
     assert (assessment["kind"], assessment["crisis"]) == ("symptom", False)
     assert len(assessment["specialties"]) == 5
     assert assessment["specialties"][0]["name"] == "비뇨의학과"
+    assert json.loads(annae("triage", "소변", "볼", "때", "따가워요").stdout) == assessment
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp949", "utf-16"])
@@ -35,7 +36,7 @@ def test_a_file_gives_a_line_for_each_line(tmp_path, encoding):
 def test_training_reads_korean_names_and_reports_bad_rows_by_number(tmp_path):
     table = tmp_path / "table.csv"
     table.write_bytes("상담 기록\n증상;진료과\n눈이 아파요;안과\n오줌이 잦아요;비뇨기과\n".encode("cp949"))
-    counts = json.loads(annae("train", table, "--out", tmp_path, "--check").stdout)
+    counts = json.loads(annae("train", table, "--check").stdout)
     assert counts == {"ophthalmology": 1, "urology": 1}
 
     table.write_text("text,specialty\n눈이 아파요,안과\n배가 아파요,내과\n,치과\n", encoding="utf-8")
