@@ -61,22 +61,11 @@ def booking_requests(client):
 
 def reports(client):
     """The slow pages, each run once. The first includes importing its library."""
-
-    def export(kind, days):
-        password = "purple-otter-93-lamp"
-        period = {"first": TODAY - timedelta(days=days - 1), "last": TODAY}
-        fields = {"kind": kind, "reason": "timing", "file_password": password, "repeated": password}
-        return lambda: client.post("/staff/export", data=fields | period)
-
     return {
         "dashboard, first": lambda: client.get("/staff/dashboard"),
         "dashboard, again": lambda: client.get("/staff/dashboard"),
         "printable list, 5,000": lambda: client.get("/staff/print"),
         "stranded bookings": lambda: client.get("/staff/leave/affected"),
-        "xlsx, 5,000": export("bookings", 1),
-        "xlsx, 50,000": export("bookings", 10),
-        "FHIR, 5,000": export("fhir", 1),
-        "FHIR, 50,000": export("fhir", 10),
     }
 
 

@@ -12,6 +12,8 @@ from annae_server.security.masking import mask_resident_numbers
 MAX_NAME_CHARACTERS = 50
 OLDEST_AGE = 130
 _PHONE = regex.compile(r"010[0-9]{8}|01[16-9][0-9]{7,8}|(02|0[3-7][0-9])[0-9]{7,8}|050[0-9]{8,9}")
+_PHONE_PUNCTUATION = regex.compile(r"[\p{Pd} .()]")
+_COUNTRY_CODE = regex.compile(r"^\+?820?")
 _BIRTH_DATE = regex.compile(
     r"([0-9]{4}|[0-9]{2})(?:([0-9]{2})([0-9]{2})|[ ./년-]+([0-9]{1,2})[ ./월-]+([0-9]{1,2})[ .일]*) ?생?"
 )
@@ -35,7 +37,7 @@ def name_key(name: str) -> str:
 
 def parse_phone(text: str) -> str:
     """Digits only, in the national form."""
-    digits = regex.sub(r"^\+?820?", "0", regex.sub(r"[\p{Pd} .()]", "", _plain(text)))
+    digits = _COUNTRY_CODE.sub("0", _PHONE_PUNCTUATION.sub("", _plain(text)))
     if not _PHONE.fullmatch(digits):
         raise InvalidDetailError("전화번호를 010-1234-5678처럼 입력해 주십시오.")
     return digits

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from datetime import timedelta
 
 import orjson
-from sqlalchemy import exists, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from annae_nlp.text import clean
@@ -215,7 +215,12 @@ def set_code(services: Services, booking: Booking, code: str) -> None:
 
 
 def new_code(session: Session) -> str:
-    while True:
-        code = "".join(secrets.choice(_CODE_ALPHABET) for _ in range(8))
-        if not session.scalar(select(exists().where(Booking.code == code))):
-            return code
+    return new_codes(session, 1).pop()
+
+
+def new_codes(session: Session, how_many: int) -> set[str]:
+    codes: set[str] = set()
+    while missing := how_many - len(codes):
+        drawn = {"".join(secrets.SystemRandom().choices(_CODE_ALPHABET, k=8)) for _ in range(missing)}
+        codes |= drawn.difference(session.scalars(select(Booking.code).where(Booking.code.in_(drawn))))
+    return codes

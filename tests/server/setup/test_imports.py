@@ -8,13 +8,15 @@ import openpyxl
 import pytest
 from sqlalchemy import select
 
+from annae_server.booking.availability import ticks
 from annae_server.booking.changes import cancel
 from annae_server.booking.errors import UnavailableError
 from annae_server.booking.links import find_by_link, link_token
 from annae_server.booking.search import has_chart_number
-from annae_server.schema import Booking, Doctor, Seat, Visit
+from annae_server.schema import Booking, Doctor, OutboxMessage, Seat, Visit
 from annae_server.setup.doctors import all_doctors
 from annae_server.setup.hours import describe, week_of
+from annae_server.setup.imports import appointments
 from annae_server.setup.imports.hours import parse_weekdays
 from tests.support.bookings import change, count_rows, make_booking, queued_texts, seoul
 from tests.support.staff import hidden_values, logged, sign_in
@@ -159,6 +161,22 @@ def test_an_imported_appointment_is_a_booking_like_any_other(admin, services, sl
     with pytest.raises(UnavailableError):
         make_booking(services, "2027-01-06 09:00")
     assert [phone for phone, _ in queued_texts(services)] == ["01000000001"]
+
+
+@pytest.mark.texting
+def test_each_booking_of_a_long_file_gets_its_own_seats_and_reminder(admin, services, monkeypatch):
+    monkeypatch.setattr(appointments, "_BATCH", 2)
+    rows = [f"2027-01-06,{hour:02}:00,김가온,환자{hour},010-0000-00{hour:02},,\n" for hour in (14, 9, 11, 10)]
+    bring_in(admin, "appointments", HEADER + "".join(rows) + TWO)
+
+    saved = bookings(services)
+    assert len({booking.code for booking in saved}) == 5
+    with services.db.read() as session:
+        for booking in saved:
+            held = session.scalars(select(Seat.tick).where(Seat.booking_id == booking.id))
+            assert sorted(held) == list(ticks(booking.starts_at, booking.ends_at))
+        reminded = session.execute(select(OutboxMessage.booking_id, OutboxMessage.phone))
+        assert dict(reminded.all()) == {booking.id: booking.phone for booking in saved if booking.phone}
 
 
 def test_every_faulty_row_is_named_and_nothing_is_saved(admin, services):

@@ -1,6 +1,6 @@
 """Bookings as a FHIR R4 collection of Appointment, Patient and Practitioner resources."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 from uuid import uuid4
@@ -24,25 +24,35 @@ _STATUSES = {
 _RECORD_NUMBER = {"coding": [{"system": "http://terminology.hl7.org/CodeSystem/v2-0203", "code": "MR"}]}
 
 
-def bundle(bookings: Iterable[Booking], departments: dict[int, str], now: datetime) -> bytes:
-    entries: dict[object, Resource] = {}
+def bundle(bookings: Iterable[Booking], departments: dict[int, str], now: datetime) -> Iterator[bytes]:
+    """In pieces, as the whole would take many times the memory of its archive."""
+    head = orjson.dumps({"resourceType": "Bundle", "type": "collection", "timestamp": _instant(now)})
+    yield head.removesuffix(b"}") + b',"entry":['
+    for number, entry in enumerate(_entries(bookings, departments)):
+        yield (b"," if number else b"") + orjson.dumps(entry)
+    yield b"]}"
 
-    def entered(key: object, resource: Resource) -> str:
-        if key not in entries:
-            entries[key] = {"fullUrl": uuid4().urn, "resource": _without_blanks(resource)}
-        return str(entries[key]["fullUrl"])
 
+def _entries(bookings: Iterable[Booking], departments: dict[int, str]) -> Iterator[Resource]:
+    urls: dict[str, str] = {}
     for booking in bookings:
         patient = _patient(booking)
         # A name alone does not make two bookings the same person's.
         known = booking.chart_number or (booking.birth_date and booking.contact_phone)
-        actors = [
-            (entered(orjson.dumps(patient) if known else (booking.code, "patient"), patient), booking.name),
-            (entered(booking.doctor_id, _practitioner(booking.doctor)), booking.doctor.name),
+        people = [
+            (repr(patient) if known else f"patient of {booking.code}", patient, booking.name),
+            (f"doctor {booking.doctor_id}", _practitioner(booking.doctor), booking.doctor.name),
         ]
-        entered(booking.code, _appointment(booking, departments[booking.department_id], actors))
-    collection = {"resourceType": "Bundle", "type": "collection", "timestamp": _instant(now)}
-    return orjson.dumps(_without_blanks(collection | {"entry": list(entries.values())}))
+        for key, resource, _ in people:
+            if key not in urls:
+                yield (entry := _entry(resource))
+                urls[key] = entry["fullUrl"]
+        actors = [(urls[key], name) for key, _, name in people]
+        yield _entry(_appointment(booking, departments[booking.department_id], actors))
+
+
+def _entry(resource: Resource) -> Resource:
+    return {"fullUrl": uuid4().urn, "resource": _without_blanks(resource)}
 
 
 def _without_blanks(resource: Resource) -> Resource:

@@ -4,7 +4,8 @@ The libraries are imported on first use: most serving processes never export.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from io import BytesIO
+from io import BufferedWriter, BytesIO
+from time import localtime
 
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
@@ -38,11 +39,14 @@ def locked_workbook(content: bytes, password: str) -> bytes:
     return locked.getvalue()
 
 
-def locked_zip(name: str, content: bytes, password: str) -> bytes:
+def locked_zip(name: str, pieces: Iterable[bytes], password: str) -> bytes:
     import pyzipper
 
     locked = BytesIO()
     with pyzipper.AESZipFile(locked, "w", pyzipper.ZIP_DEFLATED, encryption=pyzipper.WZ_AES) as archive:
         archive.setpassword(password.encode())
-        archive.writestr(name, content)
+        member = archive.zipinfo_cls(name, localtime()[:6])
+        member.compress_type = archive.compression
+        with BufferedWriter(archive.open(member, "w"), 2**16) as file:
+            file.writelines(pieces)
     return locked.getvalue()

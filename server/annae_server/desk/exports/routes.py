@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 
 from fastapi import APIRouter
 from sqlalchemy import ColumnElement, func, select
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import defer, selectinload
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -61,6 +61,8 @@ def export(request: Request, services: ServicesDep, staff: StaffDep, form: FormD
             form.fail("", too_many if count else "이 조건으로 내보낼 자료가 없습니다.")
             return _page(request, services, form, 422)
         query = select(Booking).where(chosen).options(selectinload(Booking.doctor))
+        if kind is Kind.BOOKINGS:
+            query = query.options(defer(Booking.intake, raiseload=True))
         bookings = session.scalars(
             query.order_by(Booking.starts_at, Booking.id), execution_options={"yield_per": 500}
         )
@@ -106,7 +108,7 @@ def _file(
         case Kind.CORRECTIONS:
             # In an archive, because training reads only a workbook that has no password of its own.
             table = corrections.corrections_workbook(bookings)
-            return "zip", files.locked_zip("corrections.xlsx", table, password)
+            return "zip", files.locked_zip("corrections.xlsx", [table], password)
 
 
 def _page(request: Request, services: Services, form: Form, status_code: int = 200) -> Response:

@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import count
@@ -15,7 +14,7 @@ from annae_server.booking.errors import OBSTACLE_MESSAGES, obstacle_labels
 from annae_server.booking.patients import name_key
 from annae_server.booking.requests import BookingRequest
 from annae_server.booking.seats import place
-from annae_server.booking.service import draft_booking, new_code, set_code
+from annae_server.booking.service import draft_booking, new_codes, set_code
 from annae_server.clock import seoul_day, seoul_instant
 from annae_server.desk import labels
 from annae_server.korean import dashed_phone, korean_datetime
@@ -37,6 +36,8 @@ from annae_server.setup.imports.plan import (
     Roster,
 )
 
+_BATCH = 500
+_COLUMNS = frozenset(Booking.__table__.columns.keys())
 _OVERRIDABLE = {Obstacle.CLOSED, Obstacle.OUTSIDE_HOURS, Obstacle.LEAVE, Obstacle.FULL}
 _TIME_AFTER_DATE = re.compile(r"[ T]((?:오전 ?|오후 ?)?\d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)$", re.IGNORECASE)
 _VISITS = {
@@ -192,29 +193,30 @@ class _Seating:
             line.remark = f"예외: {', '.join(obstacle_labels(obstacles))}"
 
     def save(self) -> None:
-        bookings = [booking for booking, _ in self._seated]
-        for booking, code in zip(bookings, _codes(self._session, len(bookings)), strict=True):
-            set_code(self._services, booking, code)
-        self._session.add_all(bookings)
-        self._session.flush()
-        seats = [
-            {"doctor_id": booking.doctor_id, "tick": tick, "number": number, "booking_id": booking.id}
-            for booking, numbers in self._seated
-            for tick, number in numbers.items()
-        ]
-        if seats:
+        codes = new_codes(self._session, len(self._seated))
+        for first in range(0, len(self._seated), _BATCH):
+            batch = self._seated[first : first + _BATCH]
+            for booking, _ in batch:
+                set_code(self._services, booking, codes.pop())
+            self._insert([booking for booking, _ in batch])
+            seats = [
+                {"doctor_id": booking.doctor_id, "tick": tick, "number": number, "booking_id": booking.id}
+                for booking, numbers in batch
+                for tick, number in numbers.items()
+            ]
             self._session.execute(insert(Seat), seats)
         with self._session.no_autoflush:
-            for booking in bookings:
+            for booking, _ in self._seated:
                 if outbox.can_text(self._services, booking):
                     outbox.schedule_reminder(self._services, self._session, booking)
 
-
-def _codes(session: Session, how_many: int) -> Iterable[str]:
-    codes: set[str] = set()
-    while len(codes) < how_many:
-        codes.add(new_code(session))
-    return codes
+    def _insert(self, bookings: list[Booking]) -> None:
+        """As plain rows: the session would insert them one by one to learn their ids."""
+        rows = [{name: value for name, value in vars(each).items() if name in _COLUMNS} for each in bookings]
+        statement = insert(Booking).returning(Booking.code, Booking.id)
+        ids = dict(self._session.connection().execute(statement, rows).all())
+        for booking in bookings:
+            booking.id = ids[booking.code]
 
 
 IMPORTER = Importer(
