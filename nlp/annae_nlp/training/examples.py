@@ -71,5 +71,10 @@ def label_numbers(examples: Sequence[Example]) -> NDArray[np.intp]:
     return np.array([order.index(example.specialties[0]) for example in examples], np.intp)
 
 
+def specialties_used(examples: Sequence[Example]) -> NDArray[np.bool_]:
+    """Marks each specialty that is some example's best."""
+    return np.isin(range(len(Specialty)), label_numbers(examples))
+
+
 def one_hot(examples: Sequence[Example]) -> NDArray[np.float32]:
     return np.eye(len(Specialty), dtype=np.float32)[label_numbers(examples)]

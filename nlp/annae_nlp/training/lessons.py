@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,28 +49,34 @@ class Taught:
         return _SPECIALTIES[self.specialties.argmax()]
 
 
+class TaughtTable(NamedTuple):
+    rows: Sequence[Taught]
+    variants: Sequence[Taught]  # New texts that only the teachers labelled.
+    specialties: NDArray[np.bool_]  # Those that the table uses.
+
+
 class Syllabus:
     def __init__(
         self,
         corpus: Sequence[Example],
-        table: Sequence[Taught],
-        variants: Sequence[Taught],
+        table: TaughtTable,
         small_talk: Sequence[Example],
         index: TermIndex,
         seed: int,
     ) -> None:
-        self.corpus, self.table, self.variants, self.small_talk = corpus, table, variants, small_talk
+        self.corpus, self.small_talk = corpus, small_talk
+        self.table, self.variants, self.in_table = table
         self.index, self.rng, self.asides = index, random.Random(seed), Asides()
         self.complaints = [example for example in corpus if example.kind is Kind.SYMPTOM]
         self.harmless = [example for example in self.complaints if not example.is_dangerous]
         self.chatter = [example for example in (*corpus, *small_talk) if example.kind is Kind.OFF_TOPIC]
         self.alike: dict[Specialty, list[Taught]] = defaultdict(list)
-        for row in table:
+        for row in self.table:
             self.alike[row.likeliest].append(row)
-        # A table without paediatrics is no evidence against paediatrics.
-        self.in_table = np.any([row.specialties > 0 for row in table], axis=0)
         # Most texts come round again without noise.
-        texts = [row.text for row in (*corpus, *small_talk)] + [row.text for row in (*table, *variants)]
+        texts = [row.text for row in (*corpus, *small_talk)] + [
+            row.text for row in (*self.table, *self.variants)
+        ]
         self.unchanged = {text: self._features(text) for text in texts}
 
     def _features(self, text: str) -> Features:
@@ -79,6 +86,7 @@ class Syllabus:
         own, taught = list(self._own_examples()), list(self._taught_rows())
         targets, weights = map(np.concatenate, zip(own_targets(own), _taught_targets(taught), strict=True))
         allowed = np.ones_like(targets)
+        # A table without paediatrics is no evidence against paediatrics.
         # Most rows leave out what their table lacks; the rest keep it from leading on texts like theirs.
         allowed[[n for n in range(len(own), len(targets)) if self.rng.random() < 0.85], SPECIALTY] = (
             self.in_table

@@ -15,14 +15,13 @@ from annae_nlp.model.heads import HEADS, WIDTH
 from annae_nlp.model.networks import open_network
 from annae_nlp.model.terms import TermIndex
 from annae_nlp.model.tokenizer import morphemes
-from annae_nlp.specialties import Specialty
 from annae_nlp.text import compact
 from annae_nlp.training.bilstm import BiLstm
 from annae_nlp.training.calibration import fit_mix
-from annae_nlp.training.examples import Example, label_numbers, one_hot
+from annae_nlp.training.examples import Example, label_numbers, one_hot, specialties_used
 from annae_nlp.training.export import export_bert, export_bilstm, write_manifest
 from annae_nlp.training.figures import served_probabilities, specialty_figures
-from annae_nlp.training.lessons import Syllabus, Taught, own_targets
+from annae_nlp.training.lessons import Syllabus, Taught, TaughtTable, own_targets
 from annae_nlp.training.splits import is_dev
 from annae_nlp.training.vocabulary import build_vocabulary
 
@@ -59,8 +58,9 @@ def train(data: Data, options: Options, out: Path) -> dict[str, Any]:
         write_manifest(folder, options.family, record)
         record["dev"] = _dev_figures(folder, rows, dev)
         write_manifest(folder, options.family, record)
-        shutil.copytree(folder, out, dirs_exist_ok=True)
-    out.chmod(0o755)  # The copy takes the scratch folder's private mode.
+        out.mkdir(parents=True, exist_ok=True)
+        for file in folder.iterdir():
+            shutil.copyfile(file, out / file.name)
     return record
 
 
@@ -74,7 +74,8 @@ def _train_bilstm(rows: Data, dev: Data, options: Options, folder: Path) -> None
         variants = []
     vocabulary = build_vocabulary(row.text for row in (*rows.table, *rows.corpus, *rows.small_talk))
     index = TermIndex(list(vocabulary))
-    syllabus = Syllabus(rows.corpus, table, variants, rows.small_talk, index, options.seed)
+    taught = TaughtTable(table, variants, specialties_used(rows.table))
+    syllabus = Syllabus(rows.corpus, taught, rows.small_talk, index, options.seed)
     network = BiLstm(len(vocabulary))
     network.fit(syllabus.next_lessons, options.epochs or 8, options.seed)
     export_bilstm(network, vocabulary, _calibrated_mix(network, index, dev), folder)
@@ -113,8 +114,7 @@ def _train_bert(rows: Data, dev: Data, options: Options, folder: Path) -> None:
 def _dev_figures(folder: Path, rows: Data, dev: Data) -> dict[str, dict[str, float]]:
     network = open_network(folder)
     everyday = [row for row in dev.corpus if row.specialties and not row.is_dangerous]
-    in_table = np.isin(range(len(Specialty)), label_numbers(rows.table))
-    parts = {"table": (dev.table, in_table), "corpus": (everyday, None)}
+    parts = {"table": (dev.table, specialties_used(rows.table)), "corpus": (everyday, None)}
     return {
         name: specialty_figures(served_probabilities(network, examples), examples, ranked)
         for name, (examples, ranked) in parts.items()

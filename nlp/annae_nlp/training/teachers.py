@@ -4,11 +4,9 @@ import random
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from annae_nlp.model.heads import softmax
 from annae_nlp.training.bert import BertClassifier
-from annae_nlp.training.examples import Example, label_numbers, one_hot
+from annae_nlp.training.examples import Example, label_numbers, one_hot, specialties_used
 from annae_nlp.training.lessons import Taught
 from annae_nlp.training.linear import LinearClassifier
 from annae_nlp.training.noise import cropped
@@ -39,6 +37,6 @@ def taught_rows(
     every = texts + variants
     opinions = softmax(_BERT_SHARE * bert.logits(every) + (1 - _BERT_SHARE) * linear.logits(every))
     opinions[: len(texts)] = _LABEL_SHARE * labels + (1 - _LABEL_SHARE) * opinions[: len(texts)]
-    opinions[:, ~np.any(labels, axis=0)] = 0
+    opinions[:, ~specialties_used(table)] = 0
     rows = [Taught(text, opinion) for text, opinion in zip(every, opinions, strict=True)]
     return rows[: len(texts)], rows[len(texts) :]

@@ -7,7 +7,7 @@ import numpy as np
 
 from annae_nlp.model.folder import Manifest
 from annae_nlp.model.networks import open_network
-from annae_nlp.training.examples import Example, label_numbers
+from annae_nlp.training.examples import Example, label_numbers, specialties_used
 from annae_nlp.training.figures import served_probabilities
 from annae_nlp.training.splits import is_dev
 from annae_nlp.training.study import StudyError
@@ -22,7 +22,7 @@ def score_trained(folder: Path, examples: Sequence[Example], *, dev_only: bool) 
         raise StudyError("the table has no dev rows; if the model was not trained on it, use --score all")
     probabilities, labels = served_probabilities(open_network(folder), scored), label_numbers(scored)
     # A table without paediatrics labels a child's fever otherwise, and paediatrics is then no mistake.
-    in_table = np.isin(np.arange(probabilities.shape[1]), label_numbers(examples))
+    in_table = specialties_used(examples)
     unranked = Fold(labels, probabilities)
     method = (
         "Its dev rows, which training holds out and uses only for calibration"
