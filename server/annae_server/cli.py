@@ -48,13 +48,14 @@ def needs_extra(extra: str) -> Iterator[None]:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Wrap the reading of a table, so that its faults are reported under its name."""
+def using(path: Path, *faults: type[Exception]) -> Iterator[None]:
+    """Report a file's faults under its name: a table's, the system's and any others that are listed."""
     from annae_tables import TableError
 
+    worded: tuple[type[Exception], ...] = (TableError, *faults)
     try:
         yield
-    except TableError as error:
+    except worded as error:
         raise click.ClickException(f"{path}: {error}") from error
     except OSError as error:
         raise click.ClickException(f"{path}: {error.strerror or error}") from error

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from annae_server.cli import INPUT_FILE, OUTPUT_FILE, needs_extra, reading
+from annae_server.cli import INPUT_FILE, OUTPUT_FILE, needs_extra, using
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
@@ -84,7 +84,7 @@ def evaluate(
         raise click.BadParameter(str(error), param_hint="--train") from error
     shape = LstmShape(embedding=embedding, cells=cells, batch=batch)
     options = Options(folds, seed, epochs, bfloat16, shape, tagger, vectors, bert)
-    with reading(table):
+    with using(table):
         cleaned = read_cleaned(table, keep_duplicates=keep_duplicates, drop_short=drop_short)
 
     try:

@@ -1,12 +1,12 @@
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from annae_server.cli import INPUT_FILE, OUTPUT_FILE, check_outputs, needs_extra, reading
+from annae_server.cli import INPUT_FILE, OUTPUT_FILE, check_outputs, needs_extra, using
 
 if TYPE_CHECKING:
     from annae_analytics.forecast.visits import Series, Visits
@@ -50,10 +50,10 @@ def predict(
     with _using(counts):
         run = runs.predict(visits, weeks, readings)
     notes += _told(run.notes)
-    with reading(out):
+    with using(out):
         run.save(out)
     if report:
-        with reading(report):
+        with using(report):
             reports.prediction_report(run, notes).save(report)
     click.echo(f"Wrote the weeks of {visits.week(run.weeks[0])} to {visits.week(run.weeks[-1])} to {out}")
 
@@ -95,10 +95,10 @@ def backtest(
             with needs_extra("analytics"):
                 runs.add_paper_models(run, horizon, readings, lstm_steps)
     notes += _told(run.notes)
-    with reading(out):
+    with using(out):
         run.save(out)
     if report:
-        with reading(report):
+        with using(report):
             reports.backtest_report(run, horizon, notes).save(report)
     for model, error, coverage in reports.scores(run):
         covered = f", interval coverage {coverage:.1%}" if coverage >= 0 else ""
@@ -142,10 +142,10 @@ def patients(
         from annae_analytics.forecast.scores import criteria
     with _using(visits):
         result = study(panel, readings, lstm_steps)
-    with reading(out):
+    with using(out):
         result.save(out)
     if report:
-        with reading(report):
+        with using(report):
             study_report(result, STATES, notes).save(report)
     for model, counts in result.predicted.items():
         values = (
@@ -154,15 +154,10 @@ def patients(
         click.echo(f"{model:26}{'  '.join(values)}")
 
 
-@contextmanager
-def _using(path: Path) -> Iterator[None]:
+def _using(path: Path) -> AbstractContextManager[None]:
     from annae_analytics.forecast.visits import ForecastError
 
-    with reading(path):
-        try:
-            yield
-        except ForecastError as error:
-            raise click.ClickException(f"{path}: {error}") from error
+    return using(path, ForecastError)
 
 
 def _told(notes: list[str]) -> list[str]:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from annae_server.cli import INPUT_FILE, needs_extra, reading
+from annae_server.cli import INPUT_FILE, check_outputs, needs_extra, using
 
 
 @click.command()
@@ -49,9 +49,14 @@ def train(
 
     if teacher_weights and not teacher_weights.name.endswith(".weights.h5"):
         raise click.BadParameter("its name must end in .weights.h5", param_hint="--teacher-weights")
+    if teacher_weights and not (bert and family == "bilstm"):
+        raise click.UsageError("--teacher-weights keeps a BiLSTM's teacher, which --bert names.")
+    if bert and family == "bilstm" and not tables:
+        raise click.UsageError("A teacher learns from TABLES: give one, or leave out --bert.")
+    check_outputs([teacher_weights], tables)
     table = []
     for path in tables:
-        with reading(path):
+        with using(path):
             table += read_labelled(path)
     if check:
         click.echo(json.dumps(Counter(row.specialties[0] for row in table), indent=2, sort_keys=True))
@@ -64,7 +69,7 @@ def train(
         from annae_nlp.training.small_talk import read_small_talk
     corpus, chat = read_corpus(), []
     if small_talk:
-        with reading(small_talk):
+        with using(small_talk):
             chat = read_small_talk(small_talk, corpus)
     click.echo(f"Training on {len(table):,} rows of tables and {len(corpus):,} of the corpus.", err=True)
     try:

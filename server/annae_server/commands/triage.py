@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from annae_server.cli import reading
+from annae_server.cli import using
 
 
 @click.command()
@@ -30,15 +30,10 @@ def triage(words: tuple[str, ...], file: str | None, model: Path | None) -> None
     from annae_nlp.model import ModelError
     from annae_nlp.text import MessageError
     from annae_nlp.triage import Triage
-    from annae_tables import text_lines
 
+    messages = [" ".join(words)] if file is None else _lines(file)
     try:
         assessor = Triage.load(model)
-        if file is None:
-            messages = [" ".join(words)]
-        else:
-            with reading(Path(file)), click.open_file(file, "rb") as source:
-                messages = list(text_lines(source.read()))
     except ModelError as error:
         raise click.ClickException(str(error)) from error
 
@@ -54,3 +49,14 @@ def triage(words: tuple[str, ...], file: str | None, model: Path | None) -> None
         click.echo(orjson.dumps(result))
     if refused:
         raise click.exceptions.Exit(1)
+
+
+def _lines(file: str) -> list[str]:
+    """Blank lines at the end are an editor's, not messages."""
+    from annae_tables import text_lines
+
+    with using(Path(file)), click.open_file(file, "rb") as source:
+        text = "".join(text_lines(source.read())).rstrip()
+    if not text:
+        raise click.ClickException(f"{file} holds no message.")
+    return text.split("\n")

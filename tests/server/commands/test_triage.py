@@ -21,7 +21,7 @@ def test_one_message_gives_one_assessment():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp949", "utf-16"])
 def test_a_file_gives_a_line_for_each_line(tmp_path, encoding):
     file = tmp_path / "messages.txt"
-    file.write_bytes(f"어금니가 시려요\r\n\r\n{'아' * 1001}\r\n숨을 안 쉬어요".encode(encoding))
+    file.write_bytes(f"어금니가 시려요\r\n\r\n{'아' * 1001}\r\n숨을 안 쉬어요\r\n \r\n".encode(encoding))
     result = annae("triage", "--file", file)
     tooth, empty, long, breath = map(json.loads, result.stdout.splitlines())
     assert tooth["specialties"][0]["id"] == "dentistry"
@@ -31,6 +31,25 @@ def test_a_file_gives_a_line_for_each_line(tmp_path, encoding):
     assert breath["urgency"] == "call_119"
     assert result.exit_code == 1
     assert "line 3" in result.stderr
+
+
+def test_an_empty_file_is_an_error(tmp_path):
+    (file := tmp_path / "failed-export.txt").write_text("\n")
+    result = annae("triage", "--file", file)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert "no message" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ("--teacher-weights t.weights.h5", "--bert"),
+        ("--bert name --teacher-weights typo/t.weights.h5", "no folder typo"),
+    ],
+)
+def test_a_teacher_that_could_not_be_kept_is_refused_before_training(tmp_path, options, advice):
+    (table := tmp_path / "table.csv").write_text("text,specialty\n눈이 아파요,안과\n", encoding="utf-8")
+    assert advice in annae("train", table, "--out", tmp_path, *options.split()).stderr
 
 
 def test_training_reads_korean_names_and_reports_bad_rows_by_number(tmp_path):
