@@ -69,11 +69,12 @@ services:
     cap_add: [DAC_OVERRIDE]
     init: true
     stop_signal: SIGTERM
-    entrypoint: [sh, -c, "while :; do sh /backup.sh /backups && sleep 1d || sleep 5m; done"]
+    entrypoint: [sh, -c, "while :; do sh /scripts/backup.sh /backups && sleep 1d || sleep 5m; done"]
     environment:
       ANNAE_DATABASE_URL: *database-url
     volumes:
-      - ../k8s/base/backup.sh:/backup.sh:ro
+      - ../k8s/base/backup.sh:/scripts/backup.sh:ro
+      - ../k8s/base/restore.sh:/scripts/restore.sh:ro
       - ./backups:/backups
     networks: [database]
     depends_on:

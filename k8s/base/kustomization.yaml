@@ -19,3 +19,4 @@ configMapGenerator:
   - name: annae-backup
     files:
       - backup.sh
+      - restore.sh

@@ -20,7 +20,9 @@ def test_the_workflows_pass_actionlint():
 
 
 def test_the_shell_scripts_pass_shellcheck():
-    run("shellcheck", "scripts/require", "scripts/install-system-tools", "k8s/base/backup.sh", cwd=ROOT)
+    run(
+        "shellcheck", "scripts/require", "scripts/install-system-tools", *ROOT.glob("k8s/base/*.sh"), cwd=ROOT
+    )
 
 
 def test_compose_gives_the_app_valid_settings_and_publishes_only_the_proxy(tmp_path, monkeypatch):
