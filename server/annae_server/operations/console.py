@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 import click
+from sqlalchemy.exc import DatabaseError
 
 from annae_server.database import DatabaseUnavailableError, database_file
 from annae_server.operations.data_directory import data_directory_lock
@@ -20,6 +21,9 @@ def plain_errors() -> Iterator[None]:
         raise click.ClickException(str(error)) from error
     except DatabaseUnavailableError as error:
         raise click.ClickException(f"The database is unavailable: {error}") from error
+    except DatabaseError as error:
+        # The lines after the first may quote a row.
+        raise click.ClickException(f"Cannot use the database: {str(error.orig).splitlines()[0]}") from error
 
 
 def existing_clinic() -> Settings:

@@ -1,4 +1,5 @@
 import shutil
+import sqlite3
 import threading
 from contextlib import closing
 
@@ -8,7 +9,7 @@ from annae_server.operations.data_directory import data_directory_lock
 from annae_server.schema import Booking, Seat
 from annae_server.services import key_file, open_services
 from annae_server.settings import Settings
-from tests.support.bookings import NAME, count_rows, make_booking, stored
+from tests.support.bookings import NAME, PHONE, count_rows, make_booking, stored
 
 pytestmark = pytest.mark.parametrize("settings", ["sqlite"], indirect=True)
 
@@ -55,7 +56,7 @@ def test_a_restore_sets_the_present_clinic_aside_only_when_told_to(annae, servic
 def test_a_backup_from_before_a_rotation_still_restores(annae, services, settings, backup):
     services.db.close()
     assert annae("keys", "rotate").exit_code == 0
-    assert annae("restore", backup, "--replace").exit_code == 0
+    assert "Save a new copy" in annae("restore", backup, "--replace").output
     assert bookings_in(settings.data_dir) == 1
 
 
@@ -82,6 +83,17 @@ def test_a_damaged_backup_changes_nothing(annae, settings, backup, keep):
     backup.write_bytes(backup.read_bytes()[:keep])
     assert "Nothing was changed" in annae("restore", backup, "--replace").output
     assert bookings_in(settings.data_dir) == 1
+
+
+def test_damage_that_a_command_runs_into_is_named(annae, services, settings, backup):
+    services.db.close()
+    with closing(sqlite3.connect(path := settings.data_dir / "annae.sqlite3")) as database:
+        (page,) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = 'bookings'").fetchone()
+        (size,) = database.execute("PRAGMA page_size").fetchone()
+    with path.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(bytes(size))
+    assert "malformed" in annae("erase", "--name", NAME, "--phone", PHONE).output
 
 
 def test_a_running_clinic_is_neither_restored_over_nor_rekeyed(annae, settings, backup):
