@@ -14,8 +14,10 @@ from annae_nlp.text import clean_message
 from annae_tables import BadRows, TableError, read_table
 
 CORPUS = Path(__file__).parent / "corpus"
-TEXT_HEADERS = ("증상", "문장", "내용", "제목", "symptom", "sentence", "title")
-SPECIALTY_HEADERS = ("진료과", "진료과목", "전문과목", "과", "department", "label", "class")
+COLUMNS = {
+    "text": ("증상", "문장", "내용", "제목", "symptom", "sentence", "title"),
+    "specialty": ("진료과", "진료과목", "전문과목", "과", "department", "label", "class"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,14 +33,18 @@ class Example:
         return self.crisis or bool(self.urgency and self.urgency.is_emergency)
 
 
+def labelled_example(text: str, specialty: str) -> Example:
+    if not (known := specialty_named(specialty)):
+        raise ValueError(f"'{specialty}' is not the id or Korean name of one specialty")
+    return Example(clean_message(text), (known,))
+
+
 def read_labelled(path: Path) -> list[Example]:
     """A CSV or xlsx table of texts and specialties. Raises `TableError`, naming each bad row."""
     examples, bad = [], BadRows()
-    for number, cells in read_table(path, {"text": TEXT_HEADERS, "specialty": SPECIALTY_HEADERS}).rows:
+    for number, cells in read_table(path, COLUMNS).rows:
         with bad.checking(number):
-            if not (specialty := specialty_named(cells["specialty"])):
-                raise ValueError(f"'{cells['specialty']}' is not the id or Korean name of one specialty")
-            examples.append(Example(clean_message(cells["text"]), (specialty,)))
+            examples.append(labelled_example(**cells))
     bad.raise_if_any()
     if not examples:
         raise TableError("there are no rows under the header")

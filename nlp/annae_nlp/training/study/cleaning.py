@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from annae_nlp.specialties import specialty_named
-from annae_nlp.text import clean, clean_message
-from annae_nlp.training.examples import SPECIALTY_HEADERS, TEXT_HEADERS, Example
+from annae_nlp.text import clean
+from annae_nlp.training.examples import COLUMNS, Example, labelled_example
 from annae_tables import BadRows, TableError, read_table
 
 _SHORT_WORDS = 2
@@ -46,13 +45,11 @@ def read_cleaned(path: Path, *, keep_duplicates: bool = False, drop_short: bool 
 
 def _complete_rows(path: Path) -> tuple[list[Example], int]:
     examples, missing, bad = [], 0, BadRows()
-    for number, cells in read_table(path, {"text": TEXT_HEADERS, "specialty": SPECIALTY_HEADERS}).rows:
+    for number, cells in read_table(path, COLUMNS).rows:
         with bad.checking(number):
-            if not (clean(cells["text"]) and cells["specialty"]):
-                missing += 1
-            elif specialty := specialty_named(cells["specialty"]):
-                examples.append(Example(clean_message(cells["text"]), (specialty,)))
+            if clean(cells["text"]) and cells["specialty"]:
+                examples.append(labelled_example(**cells))
             else:
-                raise ValueError(f"'{cells['specialty']}' is not the id or Korean name of one specialty")
+                missing += 1
     bad.raise_if_any()
     return examples, missing
