@@ -1,5 +1,6 @@
 """The `annae` command: every module of `commands` is the subcommand of that name."""
 
+import os
 import pkgutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -38,6 +39,8 @@ def counted(number: int, noun: str) -> str:
 @contextmanager
 def needs_extra(extra: str) -> Iterator[None]:
     """Wrap a subcommand's imports, so that a missing library names what to install."""
+    # Otherwise TensorFlow opens with a screen of alarming lines about CUDA.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     try:
         yield
     except ModuleNotFoundError as error:

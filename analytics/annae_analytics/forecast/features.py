@@ -37,7 +37,7 @@ class Features:
     """Calendar effects and smoothing are learnt from the first `learnt` weeks only."""
 
     def __init__(self, visits: Visits, calendar: Calendar, weather: Floats | None, learnt: int) -> None:
-        self._visits, self._calendar, self._weather = visits, calendar, weather
+        self._visits, self._weather = visits, weather
         self._totals = visits.totals
         self._shares = calendar.expected_shares(visits.until(learnt))
         self._size = self._shares.sum(axis=2)

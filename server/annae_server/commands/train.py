@@ -63,6 +63,8 @@ def train(
         return
     if out is None:
         raise click.UsageError("Give --out, or --check.")
+    with using(out):
+        out.mkdir(parents=True, exist_ok=True)  # Now, so that a wrong path does not cost a training run.
 
     with needs_extra("train"):
         from annae_nlp.training import recipe
@@ -73,7 +75,6 @@ def train(
             chat = read_small_talk(small_talk, corpus)
     click.echo(f"Training on {len(table):,} rows of tables and {len(corpus):,} of the corpus.", err=True)
     try:
-        out.mkdir(parents=True, exist_ok=True)  # Now, so that a wrong path does not cost a training run.
         record = recipe.train(
             recipe.Data(table, corpus, chat), recipe.Options(family, epochs, seed, bert, teacher_weights), out
         )

@@ -10,8 +10,7 @@ from annae_server.commands.records.vectors import draw_map, embed, nearest, pati
 
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
-        # Without these, TensorFlow opens with a screen of alarming lines about CUDA and oneDNN.
-        os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+        # TensorFlow announces oneDNN whatever its log level.
         os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
         with needs_extra("analytics"):
             from annae_analytics.records.patients import RecordsError
