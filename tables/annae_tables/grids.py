@@ -49,7 +49,9 @@ def text_lines(content: bytes) -> Iterator[str]:
 
 def _as_utf8(content: bytes) -> bytes:
     # The default threshold takes a short mix of Hangul, Latin and digits for noise.
-    decoded = from_bytes(content, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=math.inf).best()
+    readings = from_bytes(content, cp_isolation=["utf_8", "cp949", "utf_16"], threshold=math.inf)
+    # Valid UTF-8 is hardly ever chance, yet the library ranks 째C above °C.
+    decoded = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if decoded is None:
         raise TableError(
             "this is not text in UTF-8, UTF-16 or CP949: save it as UTF-8",

@@ -131,3 +131,10 @@ def test_bad_rows_are_reported_together():
             parse_integer(cell)
     with pytest.raises(TableError, match=r"row 3: 'x'.*\nrow 5: 'y'"):
         bad.raise_if_any()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["°C", "voilà bébé"])
+def test_unicode_that_could_also_be_cp949_stays_as_written(text, encoding):
+    (row,) = read_table(f"unit\n{text}\n".encode(encoding), {"unit": ()}).rows
+    assert row.cells == {"unit": text}
