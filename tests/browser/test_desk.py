@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from annae_server.app import create_app
 from annae_server.services import open_services
 from annae_server.staff.first_run import prepare
-from tests.support.bookings import make_booking
+from tests.support.bookings import add_leave, make_booking
 from tests.support.browser import PHONE, assert_accessible
 from tests.support.desk import INTAKE
 from tests.support.server import serve_in_thread
@@ -175,3 +175,47 @@ def test_the_desk_fits_a_phone_and_offers_the_earliest_time(app, services, new_p
         send(page, "옮기기", {})
 
         expect(page.get_by_role("main")).to_contain_text("가정의학과 이나래")
+        click(page, "김안내 취소")
+        expect(page.locator("#toast")).to_contain_text("취소")
+        expect(page.get_by_text("예약을 옮겼습니다")).to_have_count(0)
+
+
+def test_a_date_is_typed_whole_and_a_stranded_booking_is_kept(app, services, page):
+    make_account(services)
+    make_booking(services)
+    add_leave(services)
+    with serve_in_thread(app) as url:
+        sign_in_page(page, url)
+        page.clock.install(time=0)
+        page.clock.pause_at(3600)
+        field = page.get_by_label("날짜")
+        field.focus()
+        for _ in range(2):
+            page.keyboard.press("ArrowUp")
+            page.clock.run_for(500)
+        typed = field.input_value()
+        with page.expect_navigation():
+            page.clock.run_for(1500)
+        assert typed in ("2029-01-04", "2027-03-04", "2027-01-06")
+        assert f"date={typed}" in page.url
+
+        page.clock.resume()
+        follow(page, "조정할 예약")
+        assert_accessible(page)
+        page.on("dialog", lambda dialog: dialog.accept())
+        click(page, "그대로 진료")
+        expect(page.get_by_role("main")).to_contain_text("조정할 예약이 없습니다")
+
+
+def test_an_upright_tablet_opens_at_the_present_with_the_doctors_in_view(app, services, clock, new_page):
+    make_account(services)
+    for hour in (9, 10, 11, 14, 15, 16):
+        make_booking(services, f"2027-01-04 {hour:02}:00")
+    clock.advance(timedelta(hours=8))
+    page = new_page(**PHONE | {"viewport": {"width": 768, "height": 1024}})
+    with serve_in_thread(app) as url:
+        sign_in_page(page, url)
+        arrive = page.locator(".now").get_by_role("button", name="도착")
+        expect(arrive).to_be_in_viewport()
+        expect(page.get_by_role("link", name="김가온", exact=True)).to_be_in_viewport()
+        assert arrive.bounding_box()["height"] >= 40

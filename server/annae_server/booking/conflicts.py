@@ -44,8 +44,24 @@ def stranded_by(calendar: Availability, doctor: Doctor, booking: Booking, now: d
 
 def stranded(session: Session, now: datetime, bookings: Iterable[Booking]) -> dict[int, list[str]]:
     """The reasons of those that have any, by booking id."""
+    by_day = defaultdict(list)
+    for booking in bookings:
+        if booking.status is Status.BOOKED and booking.ends_at > now:
+            by_day[booking.day].append(booking)
+    doctors = _doctors(session, {each.doctor_id for own in by_day.values() for each in own})
     calendar = Availability(session, now, desk=True, empty=True)
-    return {each.id: why for each in bookings if (why := stranded_by(calendar, each.doctor, each, now))}
+    found: dict[int, list[str]] = {}
+    for day, own in by_day.items():
+        calendar.preload([doctors[id_] for id_ in {each.doctor_id for each in own}], day, day)
+        found |= {each.id: stranded_by(calendar, doctors[each.doctor_id], each, now) for each in own}
+    return {booking_id: reasons for booking_id, reasons in found.items() if reasons}
+
+
+def _doctors(session: Session, ids: Collection[int] | None) -> dict[int, Doctor]:
+    chosen = select(Doctor).options(selectinload(Doctor.hours))
+    if ids is not None:
+        chosen = chosen.where(Doctor.id.in_(ids))
+    return {doctor.id: doctor for doctor in session.scalars(chosen)}
 
 
 def _absences(calendar: Availability, doctor: Doctor, start: datetime, end: datetime) -> set[Obstacle]:
@@ -73,10 +89,7 @@ def open_conflicts(
 
 def all_conflicts(session: Session, now: datetime, doctor_ids: Collection[int] | None) -> Iterator[Conflict]:
     """Of these doctors (None: all), in time order."""
-    chosen = select(Doctor).options(selectinload(Doctor.hours))
-    if doctor_ids is not None:
-        chosen = chosen.where(Doctor.id.in_(doctor_ids))
-    doctors = {doctor.id: doctor for doctor in session.scalars(chosen)}
+    doctors = _doctors(session, doctor_ids)
     coming = select(
         *(Booking.id, Booking.code, Booking.doctor_id, Booking.status, Booking.overrides),
         *(Booking.day, Booking.starts_at, Booking.ends_at),

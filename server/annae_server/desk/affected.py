@@ -17,7 +17,8 @@ from annae_server.booking.availability import Availability
 from annae_server.booking.conflicts import open_conflicts
 from annae_server.booking.errors import BookingError, UnavailableError
 from annae_server.booking.seats import get_doctor
-from annae_server.clock import SEOUL, seoul_instant
+from annae_server.clock import SEOUL, seoul_day, seoul_instant
+from annae_server.desk.flags import URGENT
 from annae_server.desk.leave import during, waiting
 from annae_server.desk.moving import move_at_desk
 from annae_server.desk.selection import OptionalId, doctor_options, roster
@@ -33,7 +34,7 @@ from annae_server.staff.guard import Staff, StaffDep
 from annae_server.staff.pages import get_or_404
 from annae_server.web import ServicesDep
 
-router = APIRouter(prefix="/staff/leave/affected")
+router = APIRouter()
 
 MOST_AT_ONCE = 200
 
@@ -61,14 +62,16 @@ class Outcome:
     error: BookingError | None = None
 
 
-@router.get("")
+@router.get("/staff/conflicts")
+@router.get("/staff/leave/affected")
 def affected(
     request: Request, services: ServicesDep, staff: StaffDep, scope: Annotated[Scope, Query()]
 ) -> Response:
     return _page(request, services, staff, scope, Form(), [])
 
 
-@router.post("")
+@router.post("/staff/conflicts")
+@router.post("/staff/leave/affected")
 def resolve(
     request: Request, services: ServicesDep, staff: StaffDep, scope: Annotated[Scope, Query()], form: FormDep
 ) -> Response:
@@ -110,6 +113,9 @@ def _settle(
             else:
                 choice = _destination(services, session, booking, target, nearest=nearest)
                 move_at_desk(services, session, staff, booking, choice, outcome.version)
+            # A text is not enough for someone who was told to see a doctor soon and now must wait.
+            if booking.urgency in URGENT and (target is None or booking.day > seoul_day(outcome.before)):
+                booking.needs_call = True
     except BookingError as error:
         outcome.error = error
 
@@ -143,6 +149,7 @@ def _page(
     now = services.clock.now()
     with services.db.read() as session:
         leave = get_or_404(session, Leave, scope.leave) if scope.leave else None
+        reasons: dict[int, list[str]] = {}
         if leave:
             hit = (
                 select(Booking.id).where(during(leave), waiting(now)).order_by(Booking.starts_at, Booking.id)
@@ -150,7 +157,8 @@ def _page(
             ids = list(session.scalars(hit))
         else:
             conflicts = open_conflicts(session, now, [scope.doctor] if scope.doctor else None)
-            ids = [conflict.booking_id for conflict in conflicts]
+            reasons = {conflict.booking_id: conflict.reasons for conflict in conflicts}
+            ids = list(reasons)
         shown = ids[:MOST_AT_ONCE]
         needed = select(Booking).where(
             Booking.id.in_([*shown, *(outcome.booking_id for outcome in outcomes)])
@@ -163,6 +171,7 @@ def _page(
         context = {
             "form": form,
             "leave": leave,
+            "reasons": reasons,
             "total": len(ids),
             "bookings": bookings,
             "outcomes": [(outcome, by_id[outcome.booking_id]) for outcome in outcomes],
@@ -175,5 +184,5 @@ def _page(
         response = show(request, "affected", context, status_code=status_code)
     if by_id:
         codes = " ".join(booking.code for booking in by_id.values())
-        log_read(request, staff, Action.LIST, f"휴진과 겹치는 예약 {codes}")
+        log_read(request, staff, Action.LIST, f"조정할 예약 {codes}")
     return response

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session, defer, selectinload
 from starlette.requests import Request
 from starlette.responses import Response
 
+from annae_server.booking.conflicts import stranded
 from annae_server.clinic.holidays import holiday_name
 from annae_server.desk.callbacks import TO_CALL
 from annae_server.desk.flags import URGENT
@@ -60,6 +61,7 @@ def board(
             "grid": timetable(session, now, load_doctors(session, doctors.items), [day]),
             "totals": sum((counts.get(row.id, Counter()) for row in chosen), Counter[Status]()),
             "urgent": _cards(session, _urgent(day).where(selection.condition())),
+            "most_urgent": _URGENT_SHOWN,
             "new": _cards(session, _newest(now)),
             "to_call": session.execute(_TO_CALL_COUNTS).one(),
         }
@@ -81,7 +83,13 @@ def printable_list(
     )
     with services.db.read() as session:
         bookings = session.scalars(listed.where(selection.condition())).all()
-        response = show(request, "print", {"day": day, "selection": selection, "bookings": bookings})
+        context = {
+            "day": day,
+            "selection": selection,
+            "bookings": bookings,
+            "stranded": stranded(session, services.clock.now(), bookings),
+        }
+        response = show(request, "print", context)
     log_read(request, staff, Action.PRINT, f"예약 명단 {day} {selection.described()} {len(bookings)}건")
     return response
 

@@ -13,7 +13,7 @@ from annae_server.booking.service import book_at_desk, find_repeat
 from annae_server.desk import labels
 from annae_server.desk.details import NOTE_CHARACTERS, patient_fields, read_patient
 from annae_server.desk.selection import OptionalId, doctor_options, roster
-from annae_server.desk.times import Choice, picker, read_choice
+from annae_server.desk.times import Choice, fill_in_first_free_time, picker, read_choice
 from annae_server.desk.views import log_read, show
 from annae_server.korean import korean_datetime
 from annae_server.schema import Booking, ConsentKind, Source, Status, Visit
@@ -50,6 +50,8 @@ def new_booking(
 def create_booking(request: Request, services: ServicesDep, staff: StaffDep, form: FormDep) -> Response:
     today = services.clock.today()
     with services.db.read() as session:
+        if form.raw("source") == Source.WALK_IN and form.day("date") == today:
+            fill_in_first_free_time(services, session, form)
         choice = read_choice(session, form)
     patient, note = read_patient(form, today), form.text("note", NOTE_CHARACTERS)
     source = form.choice("source", _SOURCES)

@@ -28,7 +28,7 @@ def flags(booking: Booking, now: datetime) -> list[tuple[str, str]]:
     if booking.needs_call and booking.status not in CAME:
         found.append(("info", "전화 필요"))
     if booking.status in (Status.BOOKED, Status.ARRIVED) and awaits_guardian(booking, seoul_day(now)):
-        found.append(("info", "보호자 확인"))
+        found.append(("info", "보호자 확인 필요"))
     if booking.status is Status.BOOKED and booking.starts_at + _LATE < now:
         found.append(("warning", "시간 지남"))
     return found

@@ -10,6 +10,7 @@ from annae_server.desk import (
     dashboard,
     editing,
     entry,
+    keeping,
     leave,
     moving,
     search,
@@ -24,6 +25,6 @@ router = APIRouter()
 # `entry` comes before `booking`, whose id would otherwise match "new".
 for pages in (
     *(views, board, week, search, callbacks, times, entry, booking, statuses, editing, moving),
-    *(leave, affected, exports, dashboard),
+    *(leave, affected, keeping, exports, dashboard),
 ):
     router.include_router(pages.router)

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session, defer, selectinload
 from starlette.requests import Request
 from starlette.responses import Response
 
+from annae_server.booking.conflicts import stranded
 from annae_server.booking.errors import InvalidDetailError
 from annae_server.booking.patients import parse_phone
 from annae_server.booking.search import has_chart_number, has_last4, has_name, has_phone
@@ -53,6 +54,7 @@ def search(request: Request, services: ServicesDep, staff: StaffDep, form: FormD
             "revision": revision,
             "form": Form({"q": words}),
             "results": {"오늘과 앞으로의 예약": ahead[:MOST_AHEAD], "지난 예약": past[:MOST_PAST]},
+            "stranded": stranded(session, services.clock.now(), shown),
             "more": len(ahead) + len(past) > len(shown),
         }
         response = show(request, "search", context, fragment=True)

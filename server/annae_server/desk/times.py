@@ -65,6 +65,14 @@ def read_choice(session: Session, form: Form) -> Choice | None:
     return Choice(doctor.id, seoul_instant(day, at)) if doctor and day and at else None
 
 
+def fill_in_first_free_time(services: Services, session: Session, form: Form) -> None:
+    """If staff chose none."""
+    if not (form.raw("time") or form.raw("other_time")):
+        listed = picker(services, session, form)["times"] or {}
+        if start := next((start for start, obstacle in listed.items() if obstacle is None), None):
+            form.fill("time", f"{start.astimezone(SEOUL):%H:%M}")
+
+
 def picker(services: Services, session: Session, form: Form, moving: Booking | None = None) -> dict[str, Any]:
     """What the picker's templates need. A field that is not filled in yet is no fault here."""
     form = Form({name: form.raw(name) for name in ("doctor", "date", "visit")})

@@ -44,9 +44,8 @@ def parse_clinic_time(text: str) -> time:
     if (at := parse_time(f"{digits[1]}:{digits[2] or '00'}" if digits else text)).minute % 5:
         raise ValueError("시각은 5분 단위로 입력해 주십시오.")
     if at.hour in _OFTEN_MEANT_AS_AFTERNOON and not any(mark in text.lower() for mark in ("오전", "am")):
-        raise ValueError(
-            f"‘{text}’은(는) 오전인지 오후인지 분명하지 않습니다. 14:00 또는 오전 5:00처럼 적어 주십시오."
-        )
+        spellings = f"{at.hour + 12}:{at:%M} 또는 {korean_time(at)}"
+        raise ValueError(f"오전인지 오후인지 분명하지 않습니다. {spellings}처럼 적어 주십시오.")
     return at
 
 

@@ -1,14 +1,16 @@
 """Reading the access log, newest first."""
 
+import re
 from urllib.parse import urlencode
 
 from fastapi import APIRouter
 from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session
 from starlette.requests import Request
 from starlette.responses import Response
 
 from annae_server.clock import day_bounds
-from annae_server.schema import AccessLogEntry, Booking, StaffAccount
+from annae_server.schema import AccessLogEntry, Booking, Department, Doctor, StaffAccount
 from annae_server.staff.access_log import ACTION_LABELS, Action
 from annae_server.staff.forms import Form, FormDep
 from annae_server.staff.guard import StaffDep
@@ -33,6 +35,7 @@ def access_log(request: Request, services: ServicesDep, staff: StaffDep, form: F
     with services.db.read() as session:
         rows = [] if form.errors else session.execute(newest).all()
         people = session.scalars(select(StaffAccount).order_by(StaffAccount.username)).all()
+        names = _names(session)
     with services.db.write() as session:
         staff.record(session, Action.READ_LOG)
     filters = {name: form.raw(name) for name in _FILTERS if form.raw(name)}
@@ -41,12 +44,26 @@ def access_log(request: Request, services: ServicesDep, staff: StaffDep, form: F
         request,
         "staff/access_log.html",
         form,
-        rows=rows[:PAGE_SIZE],
+        rows=[(entry, code, _readable(entry.detail, code, names)) for entry, code in rows[:PAGE_SIZE]],
         people={person.username: f"{person.display_name} ({person.username})" for person in people},
         actions=ACTION_LABELS,
         newest=urlencode(filters),
         older=older,
     )
+
+
+def _names(session: Session) -> dict[str, str]:
+    """Entries give doctors and departments by number, which outlives a change of name."""
+    return {
+        f"{word} #{number}": f"{name}(#{number})"
+        for word, table in (("의료진", Doctor), ("진료과", Department))
+        for number, name in session.execute(select(table.id, table.name))
+    }
+
+
+def _readable(detail: str, code: str | None, names: dict[str, str]) -> str:
+    """The code is shown before it, as a link."""
+    return re.sub(r"\w+ #\d+", lambda found: names.get(found[0], found[0]), detail.removeprefix(code or ""))
 
 
 def _conditions(form: Form) -> list[ColumnElement[bool]]:
@@ -57,7 +74,9 @@ def _conditions(form: Form) -> list[ColumnElement[bool]]:
         conditions.append(AccessLogEntry.action == action)
     if code := form.text("code", 20):
         booking = select(Booking.id).where(Booking.code == code.upper()).correlate(None)
-        conditions.append(AccessLogEntry.booking_id == booking.scalar_subquery())
+        # A search names all the bookings that it showed in its detail.
+        listed = AccessLogEntry.detail.contains(code.upper(), autoescape=True)
+        conditions.append((AccessLogEntry.booking_id == booking.scalar_subquery()) | listed)
     if since := form.day("since"):
         conditions.append(AccessLogEntry.at >= day_bounds(since)[0])
     if until := form.day("until"):

@@ -126,3 +126,16 @@ def test_a_typed_time_is_never_taken_for_the_small_hours(desk, services):
     assert ("오전인지 오후인지" in refused.text, boxes(refused)) == (True, [])
     enter(desk, other_time="1430")
     assert booking(services).starts_at == seoul("2027-01-05 14:30")
+
+
+def test_only_todays_walk_in_without_a_time_gets_the_first_free_one(desk, services):
+    make_booking(services, "2027-01-04 09:00")
+    for query in ("source=phone&doctor=1", "source=walk_in&doctor=1&date=2027-01-05"):
+        assert "시간을 선택해 주십시오" in words(enter(desk, query))
+
+    assert "1월 4일(월) 오전 9:30에 예약했습니다" in words(enter(desk, "source=walk_in&doctor=1"))
+
+
+def test_a_clinic_without_doctors_says_what_to_do(empty_client, empty_services):
+    page = sign_in(empty_client, empty_services, "desk").get("/staff/bookings/new")
+    assert "관리자에게 의료진 등록을 요청해 주십시오" in words(page)

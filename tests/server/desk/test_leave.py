@@ -4,7 +4,7 @@ from annae_server.booking import changes
 from annae_server.booking.availability import Obstacle
 from annae_server.schema import Booking, Doctor, Leave, Source, SpecialDay, Status
 from tests.support.bookings import change, count_rows, make_booking, queued_texts, seoul, set_columns, stored
-from tests.support.desk import patients, submit, words
+from tests.support.desk import INTAKE, patients, submit, words
 from tests.support.staff import logged
 
 MOVE, CANCEL = "같은 시각으로 옮기기", "예약 취소하기"
@@ -143,3 +143,31 @@ def test_an_exception_to_one_leave_does_not_cover_the_next(desk, services):
     assert patients(desk.get("/staff/leave/affected")) == []
     block(desk, last="2027-01-08")
     assert patients(desk.get("/staff/leave/affected")) == ["김안내"]
+
+
+def test_search_the_printed_list_and_the_conflicts_say_that_the_doctor_is_away(desk, services):
+    make_booking(services, intake=INTAKE)
+    make_booking(services, doctor_id=2)
+    make_booking(services, "2027-01-06 09:00")
+    block(desk)
+
+    found, printed = desk.post("/staff/search", data={"q": "5678"}), desk.get("/staff/print?date=2027-01-05")
+    for page in (found, printed, desk.get("/staff/conflicts")):
+        assert words(page).count("의료진 부재") == words(page).count("의료진 부재 24시간 내") == 1
+
+
+@pytest.mark.texting
+@pytest.mark.parametrize(
+    ("button", "fields", "to_call"),
+    [(MOVE, {"date": "2027-01-12"}, ["급함"]), (CANCEL, {}, ["급함"]), (MOVE, {"doctor": "2"}, [])],
+)
+def test_an_urgent_patient_who_is_put_off_is_phoned_as_well_as_texted(
+    desk, services, button, fields, to_call
+):
+    make_booking(services, name="급함", intake=INTAKE)
+    make_booking(services, "2027-01-05 10:00", name="보통")
+
+    submit(desk, block(desk), button, **fields)
+
+    assert patients(desk.get("/staff/callbacks")) == to_call
+    assert len(queued_texts(services)) >= 2

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from annae_server.staff.access_log import Action, Actor
 from tests.support.bookings import make_booking
+from tests.support.desk import words
 from tests.support.staff import logged, sign_in
 
 
@@ -45,3 +46,15 @@ def test_paging_shows_every_entry_once(client, services, clock):
         seen += map(int, marks(response))
         query = html.unescape("".join(re.findall(r'href="([^"]*)" rel="next"', response.text)))
     assert seen == list(range(229, -1, -1))
+
+
+def test_a_bookings_history_includes_searches_and_names_its_doctors(client, services):
+    booking = make_booking(services)
+    sign_in(client, services).post("/staff/search", data={"q": "5678"})
+    moved = {"doctor": 2, "date": "2027-01-05", "time": "09:00"}
+    client.post(f"/staff/bookings/{booking.id}/move?version=1", data=moved)
+
+    history = words(client.get(f"/staff/access-log?code={booking.code}"), "//td")
+
+    assert f"검색 1건 {booking.code}" in history
+    assert f"예약 변경 {booking.code} 2027-01-05 09:00 김가온(#1) → 2027-01-05 09:00 이나래(#2)" in history

@@ -19,6 +19,8 @@ function tell(message, followUps, refused) {
     button.setAttribute("form", "quick");
     return button;
   });
+  // The message that the page opened with is now out of date.
+  document.querySelector("#flash .success")?.parentElement?.remove();
   toast?.replaceChildren(message, ...buttons);
   toast?.classList.toggle("refused", refused);
   clearTimeout(timer);

@@ -1,24 +1,4 @@
-// Behaviour that every signed-in page shares, switched on by data attributes.
-import { request } from "./request.js";
-
-const CHECK_EVERY_MS = 60_000;
-let atWork = false;
-
-for (const kind of ["keydown", "pointerdown", "wheel"]) {
-  addEventListener(
-    kind,
-    () => {
-      atWork = true;
-    },
-    { passive: true },
-  );
-}
-
-// Typing into a long form keeps the session; an unattended screen loses its patients' names with it.
-setInterval(() => {
-  request("/staff/session", { method: atWork ? "POST" : "GET" }).catch(() => {});
-  atWork = false;
-}, CHECK_EVERY_MS);
+// Behaviour that every page of the console shares, switched on by data attributes.
 
 document.addEventListener(
   "submit",
@@ -33,9 +13,20 @@ document.addEventListener(
   { capture: true },
 );
 
-document.addEventListener("change", ({ target }) => {
+// A date field changes with each digit typed, so the form waits for the typing to end.
+const TYPING_PAUSE_MS = 1500;
+let typedAt = Number.NEGATIVE_INFINITY;
+let waiting = 0;
+
+addEventListener("keydown", ({ key, timeStamp }) => {
+  if (key !== "Enter") typedAt = timeStamp;
+});
+
+document.addEventListener("change", ({ target, timeStamp }) => {
   if (target instanceof HTMLElement && target.closest("[data-submit-on-change]")) {
-    target.closest("form")?.requestSubmit();
+    const pause = timeStamp - typedAt < TYPING_PAUSE_MS ? TYPING_PAUSE_MS : 0;
+    clearTimeout(waiting);
+    waiting = setTimeout(() => target.closest("form")?.requestSubmit(), pause);
   }
 });
 

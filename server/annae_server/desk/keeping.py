@@ -1,9 +1,8 @@
-"""The desk's list of bookings that leave or a change to the setup left outside the calendar."""
+"""Keeping, as an exception, a booking that no longer fits the calendar."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Form
-from sqlalchemy import select
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -12,26 +11,10 @@ from annae_server.booking.conflicts import open_conflicts
 from annae_server.schema import Booking
 from annae_server.staff.access_log import Action
 from annae_server.staff.guard import StaffDep
-from annae_server.staff.pages import RowId, get_or_404, page, redirect
+from annae_server.staff.pages import RowId, get_or_404, redirect
 from annae_server.web import ServicesDep
 
 router = APIRouter(prefix="/staff/conflicts")
-
-MOST_SHOWN = 200
-
-
-@router.get("")
-def list_conflicts(request: Request, services: ServicesDep, staff: StaffDep) -> Response:
-    with services.db.read() as session:
-        conflicts = open_conflicts(session, services.clock.now())
-        shown = conflicts[:MOST_SHOWN]
-        theirs = select(Booking).where(Booking.id.in_([conflict.booking_id for conflict in shown]))
-        bookings = {booking.id: booking for booking in session.scalars(theirs)}
-    if shown:
-        with services.db.write() as session:
-            staff.record(session, Action.LIST, f"조정할 예약 {len(shown)}건")
-    context = {"conflicts": shown, "bookings": bookings, "total": len(conflicts)}
-    return page(request, "setup/conflicts.html", context)
 
 
 @router.post("/{booking_id}/keep")
@@ -51,4 +34,4 @@ def keep(
                 booking.updated_at = services.clock.now()
                 detail = f"그대로 진료: {', '.join(conflict.reasons)}"
                 staff.record(session, Action.CHANGE, detail, booking_id=booking.id)
-    return redirect(request, "/staff/conflicts", f"예약 {booking.code}은(는) 그대로 진료합니다.")
+    return redirect(request, "/staff/conflicts", f"{booking.name} 님의 예약을 예외로 그대로 둡니다.")
