@@ -2,6 +2,7 @@
 
 A patient types a complaint, then taps through the questions, departments, doctors and times, and leaves at
 the form or an alarm. A turn is timed from when it was due, so a stalled server cannot slow the load down.
+Meanwhile a time is booked every second, so the calendars keep changing.
 """
 
 import asyncio
@@ -10,15 +11,20 @@ import random
 import resource
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from statistics import median
+from threading import Event
 
 import click
+import httpx
 import uvloop
 from websockets import WebSocketException
 
-from benchmarks.clients import Annae, RefusedError, open_chat, take_turn
+from benchmarks.clients import PATIENCE_SECONDS, Annae, RefusedError, open_chat, take_turn
 from benchmarks.figures import cpu_seconds, header, percentile, resident_mb, row, verdicts
 from benchmarks.messages import messages_option
+from tests.support.load import free_starts, post_booking
 
 ONWARD = ("answer:", "department:", "doctor:", "visit:", "time:")
 PERIODS = 10
@@ -63,6 +69,17 @@ class Crowd:
             fields = {"choice": self.chance.choice(onward), "state": reply["state"]}
 
 
+def keep_booking(server, errors, stop):
+    """With each doctor in turn."""
+    with httpx.Client(base_url=server.url, trust_env=False, timeout=PATIENCE_SECONDS) as http:
+        calendars = {each["id"]: free_starts(http, each["id"]) for each in http.get("/api/doctors").json()}
+        for doctor_id, starts in cycle(calendars.items()):
+            if stop.wait(1):
+                return
+            if not (response := post_booking(http, doctor_id, next(starts))).is_success:
+                errors[f"booking: {response.status_code}"] += 1
+
+
 async def soak(crowd, chats, seconds):
     """After a period of warming up: every turn's milliseconds, and the memory at the end of each period."""
     process, period = crowd.server.process, seconds / PERIODS
@@ -96,9 +113,14 @@ def main(messages, chats, rate, seconds):
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     # The client's own collections would be counted against the server.
     gc.disable()
-    with Annae() as server:
+    with Annae() as server, ThreadPoolExecutor() as pool:
         crowd = Crowd(server, messages, pause=chats / rate)
-        times, memory = uvloop.run(soak(crowd, chats, seconds))
+        booking = pool.submit(keep_booking, server, crowd.errors, stop := Event())
+        try:
+            times, memory = uvloop.run(soak(crowd, chats, seconds))
+        finally:
+            stop.set()
+        booking.result()
     print(f"\n{crowd.opened:,} chats opened. Turns: {dict(crowd.turns)}. Errors: {dict(crowd.errors)}")
     p99, errors, growth = percentile(times, 99), crowd.errors.total(), memory[-1] - memory[0]
     verdicts(

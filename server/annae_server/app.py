@@ -10,7 +10,8 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from annae_nlp.triage import Triage
 from annae_server import triage_api
 from annae_server.booking import routes as booking
-from annae_server.chat import routes as chat
+from annae_server.chat.calendars import Calendars
+from annae_server.chat.routes import ChatRoute
 from annae_server.operations import health
 from annae_server.operations.observer import Observer
 from annae_server.patient import routes as patient
@@ -33,9 +34,10 @@ def create_app(services: Services, triage: Triage) -> FastAPI:
     )
     app.state.services = services
     app.state.triage = triage
+    app.state.calendars = Calendars(services)
     for router in (triage_api.router, booking.router, health.router):
         app.include_router(router, responses={"4XX": {"model": Refusal}, 503: {"model": Refusal}})
-    for router in (chat.router, patient.router, staff.router):
+    for router in (patient.router, staff.router):
         app.include_router(router, include_in_schema=False)
     app.mount("/static/v-{version}", VersionedFiles())
     app.mount("/static", VersionedFiles())
@@ -43,6 +45,7 @@ def create_app(services: Services, triage: Triage) -> FastAPI:
     # Added again inside the edge, so that a failure's page carries the same headers as any other.
     app.add_middleware(ServerErrorMiddleware, handler=refuse_unexpected)
     app.add_middleware(GZipMiddleware, minimum_size=1024, compresslevel=6)
+    app.add_middleware(ChatRoute)
     app.add_middleware(Edge, services=services)
     app.add_middleware(Observer)
     if proxies := services.settings.trusted_proxies:

@@ -3,15 +3,25 @@
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
+from sqlalchemy.orm import Session
+
 from annae_server.booking.availability import Availability, Opening
+from annae_server.booking.seats import get_doctor
 from annae_server.chat.effects import TimesFound
 from annae_server.chat.parsing.times import Wish
 from annae_server.chat.state import Slot
+from annae_server.clinic import directory
 from annae_server.clock import SEOUL, seoul_day
 from annae_server.schema import Doctor
 
 FORTNIGHT = timedelta(days=14)
 _LONG_WEEKEND = timedelta(days=3)
+
+
+def doctors_meant(session: Session, department_id: int | None, doctor_id: int | None) -> Sequence[Doctor]:
+    if doctor_id is None:
+        return directory.doctors(session, department_id=department_id)
+    return [get_doctor(session, doctor_id)]
 
 
 def slots_of(openings: Iterable[Opening]) -> list[Slot]:

@@ -1,8 +1,6 @@
 """Carries out the dialogue's effects. Everything here blocks, so it runs on a worker thread."""
 
 import logging
-from collections.abc import Sequence
-from datetime import datetime, timedelta
 
 from sqlalchemy.orm import Session
 
@@ -11,25 +9,25 @@ from annae_server.booking.availability import Availability
 from annae_server.booking.conflicts import stranded
 from annae_server.booking.links import find_by_link, link_token
 from annae_server.booking.search import upcoming_for_phone
-from annae_server.booking.seats import get_doctor
 from annae_server.booking.service import book, find_repeat
 from annae_server.chat import effects
+from annae_server.chat.calendars import Calendars
 from annae_server.chat.effects import BookingView, Effect, Outcome
-from annae_server.chat.openings import find_times, slots_of
-from annae_server.clinic import directory
+from annae_server.chat.openings import doctors_meant, find_times, slots_of
+from annae_server.chat.parsing.times import Wish
 from annae_server.database import DatabaseUnavailableError
 from annae_server.notifications import codes
 from annae_server.notifications.outbox import can_text
 from annae_server.refusals import DATABASE_DOWN
-from annae_server.schema import Booking, Doctor, Visit
+from annae_server.schema import Booking
 from annae_server.services import Services
 
 log = logging.getLogger(__name__)
 
 
-def perform(services: Services, effect: Effect, address: str) -> Outcome:
+def perform(services: Services, calendars: Calendars, effect: Effect, address: str) -> Outcome:
     try:
-        return _perform(services, effect, address)
+        return _perform(services, calendars, effect, address)
     except errors.BookingError as error:
         return effects.Refused(error.message)
     except DatabaseUnavailableError as error:
@@ -56,12 +54,12 @@ def view_of(services: Services, session: Session, booking: Booking) -> BookingVi
     )
 
 
-def _perform(services: Services, effect: Effect, address: str) -> Outcome:
+def _perform(services: Services, calendars: Calendars, effect: Effect, address: str) -> Outcome:
     match effect:
-        case effects.FindDoctors():
-            return _find_doctors(services, effect.department_id)
-        case effects.FindTimes():
-            return _find_times(services, effect)
+        case effects.FindTimes(moving=str(token)):
+            return _times_to_move_to(services, token, effect.wish)
+        case effects.FindDoctors() | effects.FindTimes():
+            return calendars.find(effect)
         case effects.Book():
             return _book(services, effect, address)
         case effects.SendCode():
@@ -92,32 +90,11 @@ def _linked(session: Session, token: str) -> Booking:
     raise errors.NotChangeableError
 
 
-def _doctors(session: Session, department_id: int | None, doctor_id: int | None) -> Sequence[Doctor]:
-    if doctor_id is None:
-        return directory.doctors(session, department_id=department_id)
-    return [get_doctor(session, doctor_id)]
-
-
-def _find_doctors(services: Services, department_id: int) -> effects.DoctorsFound:
-    earliest: dict[int, datetime] = {}
+def _times_to_move_to(services: Services, token: str, wish: Wish) -> effects.TimesFound:
     with services.db.read() as session:
-        doctors = directory.doctors(session, department_id=department_id)
-        # A doctor with no room for a first visit may still have room for a shorter return.
-        for visit in Visit:
-            if not (left := [doctor for doctor in doctors if doctor.id not in earliest]):
-                break
-            availability = Availability(session, services.clock.now(), visit=visit)
-            availability.preload(left, availability.first_day, availability.first_day + timedelta(days=2))
-            earliest |= {d.id: opening.start for d in left for opening in availability.earliest([d])}
-    return effects.DoctorsFound(earliest)
-
-
-def _find_times(services: Services, effect: effects.FindTimes) -> effects.TimesFound:
-    with services.db.read() as session:
-        moving = _linked(session, effect.moving) if effect.moving else None
-        doctors = _doctors(session, effect.department_id, moving.doctor_id if moving else effect.doctor_id)
-        availability = Availability(session, services.clock.now(), visit=effect.visit, moving=moving)
-        return find_times(availability, doctors, effect.wish)
+        booking = _linked(session, token)
+        availability = Availability(session, services.clock.now(), moving=booking)
+        return find_times(availability, [booking.doctor], wish)
 
 
 def _book(services: Services, effect: effects.Book, address: str) -> Outcome:
@@ -138,9 +115,9 @@ def _book(services: Services, effect: effects.Book, address: str) -> Outcome:
         return effects.CodeNeeded()
     except errors.UnavailableError as error:
         with services.db.read() as session:
-            doctors = _doctors(session, None, request.doctor_id)
+            doctors = doctors_meant(session, None, request.doctor_id)
             if effect.any_doctor:
-                doctors = _doctors(session, doctors[0].department_id, None)
+                doctors = doctors_meant(session, doctors[0].department_id, None)
             availability = Availability(session, services.clock.now(), visit=request.visit)
             return effects.Taken(error.message, slots_of(availability.nearest(doctors, request.start)))
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import orjson
-from fastapi import APIRouter
 from pydantic import TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 from starlette.status import WS_1013_TRY_AGAIN_LATER
+from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from annae_server.chat import wording
@@ -24,7 +24,6 @@ from annae_server.long_messages import without_stalling
 from annae_server.web import client_address, public_origin, services_of
 
 log = logging.getLogger(__name__)
-router = APIRouter()
 
 _MESSAGE_ID: TypeAdapter[str | int] = TypeAdapter(MessageId)
 
@@ -39,8 +38,20 @@ class _Received:
 _UNREADABLE = _Received(None, None, Unreadable())
 
 
-@router.websocket("/ws/chat")
-async def chat(socket: WebSocket) -> None:
+class ChatRoute:
+    """A middleware, as an open socket keeps a frame of every layer above it: a dozen more for a router's."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket" and scope["path"] == "/ws/chat":
+            await _chat(WebSocket(scope, receive, send))
+        else:
+            await self._app(scope, receive, send)
+
+
+async def _chat(socket: WebSocket) -> None:
     limits, address, origin = services_of(socket).limits, client_address(socket), public_origin(socket)
     with limits.chat(address) as admitted, suppress(WebSocketDisconnect):
         await socket.accept()
@@ -95,15 +106,17 @@ async def _answer(socket: WebSocket, received: _Received, origin: str) -> str:
         # Its state is unknown, and a fresh one in the reply would wipe the client's.
         return _refusal(received, wording.MALFORMED)
     services, clinic = services_of(socket), await current_directory(socket)
-    now = services.clock.now()
-    context = Context(now, socket.app.state.triage, clinic, services.settings.texting, origin)
+    now, shared = services.clock.now(), socket.app.state
+    context = Context(now, shared.triage, clinic, services.settings.texting, origin)
     state = unseal(services.keys, received.state, now) if received.state else None
     lost = state is None and bool(received.state)
 
     first = last = await _step(state or new_state(), received.event, context)
     messages = list(first.messages)
     while last.effect:
-        outcome = await run_in_threadpool(perform, services, last.effect, client_address(socket))
+        outcome = await run_in_threadpool(
+            perform, services, shared.calendars, last.effect, client_address(socket)
+        )
         last = await _step(last.state, outcome, context)
         messages += last.messages
     if lost and last.state.stage is not Stage.ALARM:
