@@ -19,11 +19,15 @@ from annae_server.operations.data_directory import data_directory_lock
 from annae_server.operations.jobs import background_jobs
 from annae_server.operations.logs import configure_logging
 from annae_server.operations.metrics import serve_metrics
+from annae_server.operations.sockets import FreedSocket
+from annae_server.security.limits import Limits
 from annae_server.services import open_services
 from annae_server.settings import Settings, SetupError
 from annae_server.staff.first_run import prepare
 
 MAX_FRAME_BYTES = 128 * 1024
+# uvloop accepts one connection for each listening descriptor in a round, and a busy server's rounds are long.
+_ACCEPTS = 16
 
 
 def server_config(app: ASGIApp) -> uvicorn.Config:
@@ -34,7 +38,7 @@ def server_config(app: ASGIApp) -> uvicorn.Config:
         server_header=False,
         # The application resolves forwarded addresses itself, from ANNAE_TRUSTED_PROXIES.
         proxy_headers=False,
-        ws="websockets-sansio",
+        ws=FreedSocket,
         ws_max_size=MAX_FRAME_BYTES,
         # A compressor for each socket would take more memory than everything else.
         ws_per_message_deflate=False,
@@ -58,10 +62,11 @@ def run(settings: Settings, host: str, port: int, *, demo: bool) -> None:
             lines = [f"Patient chat:  {url}/", f"Staff console: {url}/staff", *prepare(services, url, demo)]
             click.echo("\n".join(lines))
             tune_process()
+            _pace_collections(services.limits)
             # After its graceful shutdown uvicorn raises the signal again, which would skip our own.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             with background_jobs(services), suppress(KeyboardInterrupt):
-                uvicorn.Server(server_config(app)).run([listener.dup()])
+                uvicorn.Server(server_config(app)).run([listener.dup() for _ in range(_ACCEPTS)])
 
 
 def _load_triage(settings: Settings) -> Triage:
@@ -95,7 +100,10 @@ def tune_process() -> None:
     # The loaded libraries stay for good, so no later collection needs to look at them.
     gc.collect()
     gc.freeze()
-    # An open chat is 200 objects. Young ones are swept in short pauses; sweeping all is long, and so rare.
-    gc.set_threshold(3000, 1, 500)
     # A turn gives the interpreter up several times, and each time waits this long behind a busy thread.
     sys.setswitchinterval(0.001)
+
+
+def _pace_collections(limits: Limits) -> None:
+    """Young objects are swept in short pauses. With each open chat, sweeping all is longer, and so rarer."""
+    gc.callbacks.append(lambda _phase, _info: gc.set_threshold(500, 1, 10 + limits.open_chats))
