@@ -53,14 +53,6 @@ class Case:
     def dismissing(self, signs: Iterable[str]) -> Self:
         return replace(self, dismissed=tuple(sorted({*self.dismissed, *signs})))
 
-    def transcript(self) -> str:
-        answers = [
-            f"{question(asked).text} → {question(asked).option(chosen).label}"
-            for asked, chosen in self.answers
-            if chosen
-        ]
-        return "\n".join([*self.messages, *answers])
-
     def to_json(self) -> dict[str, Any]:
         return {
             "format": _FORMAT,

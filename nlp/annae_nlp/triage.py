@@ -10,7 +10,7 @@ from annae_nlp.case import Case
 from annae_nlp.findings import FindingReader
 from annae_nlp.known import Known
 from annae_nlp.model import Model, Prediction
-from annae_nlp.questions import Purpose, Question, choice, question, routing
+from annae_nlp.questions import UNSURE, Purpose, Question, choice, question, routing
 from annae_nlp.questions.replies import age_phrases, typed_option
 from annae_nlp.specialties import Specialty
 from annae_nlp.text import EmptyMessageError, clean_message, compact
@@ -100,8 +100,17 @@ class Triage:
         option, says_no_more = typed_option(asked, cleaned)
         if asked.is_about_patient and not says_no_more:
             cleaned = next((p for p in age_phrases(cleaned) if self._reader.read(compact(p)).ages), cleaned)
+        dodges = asked.purpose is Purpose.DANGER and option is asked.option(UNSURE)
+        if dodges and self._gives_first_age(case, cleaned):
+            # An age is worth having, but says nothing of the danger signs, so the question stands.
+            return case.told(cleaned)
         case = case.answered(question_id, option.id if option else "")
         return case if says_no_more else case.told(cleaned)
+
+    def _gives_first_age(self, case: Case, cleaned: str) -> bool:
+        return (
+            bool(self._reader.read(compact(cleaned)).ages) and Known.of(case, self._reader).age_days is None
+        )
 
     def _assess(self, case: Case, known: Known, whole: Prediction) -> tuple[Assessment, list[Sign]]:
         signs = [*rule_signs(self._rules, known), *model_signs(self._model.predict, case.messages, whole)]

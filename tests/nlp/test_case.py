@@ -59,11 +59,3 @@ def test_a_full_case_refuses_more_instead_of_dropping_any(message, room):
 def test_an_empty_message_is_refused():
     with pytest.raises(EmptyMessageError):
         Case().told(" \u200b")
-
-
-def test_the_transcript_is_in_the_patients_language():
-    assert CASE.transcript().splitlines() == [
-        "열이 나요",
-        "열과 함께 다음 중 해당하는 것이 있나요? → 해당 없어요",
-        "증상이 있는 분은 누구이고, 나이가 어떻게 되시나요? → 어린이 (1~14세)",
-    ]

@@ -126,6 +126,9 @@ class State(BaseModel):
     code: str | None = None
 
     booked: int = 0
+    # The booking just made: the next may be for the same patient, or with the same doctor.
+    last_patient: Details = Details()
+    last_slot: Slot | None = None
     tokens: tuple[str, ...] = ()
     errand: Intent = Intent.VIEW
     # What was typed about the errand, which may name the patient meant.

@@ -172,6 +172,14 @@ def test_typed_answers(calm, asked, text, option, kept):
     assert case.messages[1:] == ((kept,) if kept else ())
 
 
+def test_an_age_given_at_a_danger_question_leaves_it_standing_once(calm):
+    case = told("열이 나요")
+    asked = calm.consult(case).question
+    case = calm.reply(case, asked.id, "5살이요")
+    assert (calm.consult(case).age_known, calm.consult(case).question) == (True, asked)
+    assert calm.consult(calm.reply(case, asked.id, "5살이라고요")).unsure
+
+
 @pytest.mark.parametrize(("other", "second"), [("ophthalmology", "ophthalmology"), ("neurosurgery", None)])
 def test_two_unrelated_complaints_get_two_suggestions(other, second):
     halves = {"무릎도 아프고": prediction(orthopedics=0.9), "다른 데도 불편해요": prediction(**{other: 0.9})}
