@@ -7,11 +7,12 @@ from annae_server.clock import SEOUL
 from annae_server.schema import Booking, Clinic, Status
 
 
-def calendar_file(booking: Booking, clinic: Clinic, now: datetime) -> bytes:
+def calendar_file(booking: Booking, clinic: Clinic, now: datetime, *, stranded: bool) -> bytes:
     from icalendar import Alarm, Calendar, Event
 
     title = wording.CALENDAR_TITLE.format(clinic=clinic.name or wording.UNNAMED_CLINIC)
     notes = (
+        f"{wording.STRANDED}. {wording.MOVE_OR_CALL}" if stranded else "",
         f"{wording.CODE}: {booking.code}",
         wording.BRING_ID,
         clinic.phone and wording.CLINIC_PHONE.format(phone=clinic.phone),
@@ -26,13 +27,15 @@ def calendar_file(booking: Booking, clinic: Clinic, now: datetime) -> bytes:
     event.add("summary", title)
     event.add("location", clinic.address)
     event.add("description", "\n".join(filter(None, notes)))
-    event.add("status", "CANCELLED" if booking.status is Status.CANCELLED else "CONFIRMED")
-
-    reminder = Alarm()
-    reminder.add("action", "DISPLAY")
-    reminder.add("description", title)
-    reminder.add("trigger", timedelta(hours=-2))
-    event.add_component(reminder)
+    if booking.status is Status.CANCELLED:
+        event.add("status", "CANCELLED")
+    else:
+        event.add("status", "TENTATIVE" if stranded else "CONFIRMED")
+        reminder = Alarm()
+        reminder.add("action", "DISPLAY")
+        reminder.add("description", title)
+        reminder.add("trigger", timedelta(hours=-2))
+        event.add_component(reminder)
 
     calendar = Calendar()
     calendar.add("prodid", "-//Annae//Booking//KO")

@@ -83,7 +83,9 @@ def booking_page(
 @router.get("/b/{token}/visit.ics")
 def booking_calendar_file(services: ServicesDep, token: str) -> Response:
     with services.db.read() as session:
-        content = calendar_file(_linked(session, token), get_clinic(session), services.clock.now())
+        booking = _linked(session, token)
+        stranded = view_of(services, session, booking).stranded
+        content = calendar_file(booking, get_clinic(session), services.clock.now(), stranded=stranded)
     headers = {"Content-Disposition": 'attachment; filename="visit.ics"'}
     return Response(content, media_type="text/calendar", headers=headers)
 
@@ -127,7 +129,10 @@ def cancel(services: ServicesDep, token: str) -> Response:
 def _linked(session: Session, token: str) -> Booking:
     if booking := find_by_link(session, token):
         return booking
-    raise HTTPException(404, wording.UNKNOWN_LINK)
+    phone = get_clinic(session).phone
+    raise HTTPException(
+        404, f"{wording.UNKNOWN_LINK} {phone and wording.CLINIC_PHONE.format(phone=phone)}".strip()
+    )
 
 
 def _picker(

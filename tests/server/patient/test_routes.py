@@ -85,6 +85,11 @@ def test_the_private_link_shows_the_booking(client, link):
     assert "no-store" in response.headers["Cache-Control"]
 
 
+def calendar_event(client, link):
+    (event,) = Calendar.from_ical(client.get(f"{link}/visit.ics").content).walk("VEVENT")
+    return event
+
+
 def drop_tuesdays(services):
     with services.db.write() as session:
         doctor = session.get_one(Doctor, 1)
@@ -100,9 +105,14 @@ def test_a_stranded_booking_is_not_shown_as_confirmed_until_it_is_moved(client, 
     for part in (wording.UPCOMING, "summary done", "visit.ics"):
         assert part not in text
 
+    event = calendar_event(client, link)
+    assert event["status"] == "TENTATIVE"
+    assert wording.MOVE_OR_CALL in event["description"]
+
     text = client.post(f"{link}/move", data={"start": "2027-01-06T10:00:00+09:00"}).text
     assert wording.MOVED in text
     assert wording.STRANDED not in text
+    assert calendar_event(client, link)["status"] == "CONFIRMED"
 
 
 def test_a_time_that_the_desk_gave_during_leave_is_confirmed(client, services):
@@ -115,6 +125,10 @@ def test_a_time_that_the_desk_gave_during_leave_is_confirmed(client, services):
 @pytest.mark.parametrize("token", ["A" * 24, "%00", "가"])
 def test_an_unknown_link_finds_nothing(client, link, token, tail):
     assert client.get(f"/b/{token}{tail}").status_code == 404
+
+
+def test_an_unknown_link_says_which_number_to_call(client):
+    assert "02-0000-0000" in client.get(f"/b/{'A' * 24}", headers={"accept": "text/html"}).text
 
 
 def test_opening_the_pages_changes_nothing(client, services, link):
@@ -181,6 +195,7 @@ def test_the_calendar_file_is_in_seoul_time_and_keeps_text_as_text(client, servi
     assert "가정의학과" not in response.text
 
     client.post(f"{link}/cancel")
-    (later,) = Calendar.from_ical(client.get(f"{link}/visit.ics").content).walk("VEVENT")
+    later = calendar_event(client, link)
+    assert not later.walk("VALARM")
     assert (later["uid"], later["status"]) == (event["uid"], "CANCELLED")
     assert later["sequence"] > event["sequence"]
