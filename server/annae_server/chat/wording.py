@@ -39,6 +39,20 @@ NOT_UNDERSTOOD = "죄송합니다. 말씀을 이해하지 못했습니다. {desk
 OFF_TOPIC = "저는 증상에 맞는 진료과 안내와 예약을 도와드립니다. {desk} " + EMERGENCY
 KOREAN_ONLY = "This chat reads only Korean. In an emergency, call 119."
 NO_HURRY = "천천히 하셔도 됩니다."
+NOTED = "알겠습니다."
+WHO_ANSWERS = (
+    "저는 사람이 아닌 AI 안내 도우미입니다. 증상을 적어 주시면 알맞은 진료과를 찾아 예약까지 도와드립니다."
+)
+NO_MEDICAL_ADVICE = "병명이나 약은 제가 알려 드릴 수 없습니다. 진료 때 의료진에게 물어봐 주십시오."
+WHAT_TO_BRING = (
+    "오실 때 신분증을 꼭 가져오십시오. 금식이나 서류처럼 따로 준비하실 것은 병원에 확인해 주십시오."
+)
+MAY_CHANGE_LATER = "예약하신 뒤에도 예약 페이지에서 시간을 바꾸거나 취소하실 수 있습니다."
+TEXTS = {
+    True: "예약이 확정되면 안내 문자를 보내 드립니다.",
+    False: "안내 문자는 보내 드리지 않습니다. 예약이 확정될 때 나오는 링크를 보관해 주십시오.",
+}
+ONE_AT_A_TIME = "예약은 한 번에 하나씩 받습니다. 먼저 하나를 마치시면 이어서 도와드리겠습니다."
 ASK_DESK = "자세한 문의는 병원({phone})으로 전화해 주십시오."
 ASK_DESK_WITHOUT_PHONE = "자세한 문의는 병원 접수처로 해 주십시오."
 CALL_CLINIC = "병원에 전화하기"
@@ -119,13 +133,19 @@ OTHER_DEPARTMENT, RESUME = "다른 진료과 보기", "하던 예약 계속하�
 # Doctors and times
 
 ASK_DEPARTMENT = "어느 진료과를 찾으십니까? 잘 모르시면 증상을 적어 주십시오."
+ASK_BRANCH = "내과는 분야별로 나뉘어 있습니다. 어느 분야를 찾으십니까? 잘 모르시면 증상을 적어 주십시오."
+NO_SUCH_DOCTOR = "말씀하신 성함의 의료진을 찾지 못했습니다."
+BOOK_ANEW = "진료과나 의료진을 바꾸시려면 새로 예약하신 뒤에 기존 예약을 취소해 주십시오."
 NO_DEPARTMENTS = "아직 온라인 예약을 받지 않습니다."
 GONE = "고르신 진료과나 의료진은 지금 예약을 받지 않습니다."
 EXTERNAL = "{department} 예약은 별도 창구에서 받습니다."
 EXTERNAL_PAGE, EXTERNAL_CALL = "예약 페이지 열기", "전화로 예약하기"
-ASK_DOCTOR = "{department} 의료진입니다. 예약이 빠른 순서로 보여 드립니다."
+ASK_DOCTOR = "{department} 의료진입니다."
+SOONEST_FIRST = "예약이 빠른 순서로 보여 드립니다."
 DOCTOR = "{name} 선생님"
+WITH_DOCTOR = "{name} 선생님으로 예약을 도와드리겠습니다."
 ANY_DOCTOR = "아무 선생님이나"
+SAME_DOCTOR = "같은 선생님으로 ({name})"
 SOONEST = "가장 빠름"
 EARLIEST = "{when}부터 가능"
 FULLY_BOOKED = "지금은 예약할 수 있는 시간이 없습니다."
@@ -136,7 +156,8 @@ GO_ELSEWHERE = (
     "기다리지 마시고 가까운 다른 병·의원에서 진료를 받으십시오. 문을 연 곳은 119에서도 안내해 드립니다."
 )
 ASK_VISIT = "저희 병원 {department}에는 처음 오십니까?"
-WISH_NOTED = "말씀하신 때로 찾아보겠습니다. 먼저 한 가지만 여쭙습니다."
+WISH_NOTED = "시간은 말씀하신 때로 찾아보겠습니다."
+TAKEN_AS_FIRST = "확실하지 않으시면 초진으로 예약해 드리겠습니다."
 VISIT_CHOICES = {Visit.FIRST: "처음이에요 (초진)", Visit.RETURN: "진료받은 적 있어요 (재진)"}
 VISITS = {Visit.FIRST: "초진", Visit.RETURN: "재진"}
 ASK_TIME = "날짜와 시간을 골라 주십시오. ‘내일 오후’처럼 적으셔도 됩니다."
@@ -158,10 +179,19 @@ ASK_PHONE = "연락받으실 전화번호를 적어 주십시오. 예: 010-1234-
 ASK_BIRTH_DATE = "진료받으실 분의 생년월일 8자리를 적어 주십시오. 예: 19550309"
 ASK_GUARDIAN_NAME = "만 14세 미만은 보호자의 동의가 필요합니다. 보호자 성함을 적어 주십시오."
 ASK_GUARDIAN_PHONE = "보호자 전화번호를 적어 주십시오."
+SAME_PATIENT = "같은 분이에요 ({name})"
+ONE_NAME = "한 분씩 예약해 드립니다. 먼저 예약하실 분의 성함만 적어 주십시오."
+WRONG_PHONE = "전화번호의 자릿수가 맞지 않습니다. 0으로 시작하는 번호를 끝까지 적어 주십시오."
+WRONG_BIRTH_DATE = "날짜를 읽지 못했습니다. 태어나신 해, 월, 일이 모두 맞는지 확인해 주십시오."
+ABOUT_DETAILS = (
+    "접수할 때 본인을 확인하고, 일정이 바뀌면 연락드리는 데 씁니다. "
+    "성함과 생년월일은 신분증에 적힌 대로, 전화는 가족의 번호를 적으셔도 됩니다."
+)
 NEEDS_MOBILE = "인증 문자를 받으실 휴대전화 번호를 적어 주십시오."
 ASK_CONSENT = "{title}\n{wording}\n동의하십니까?"
 AGREE, DISAGREE = "동의합니다", "동의하지 않습니다"
 ABOUT_CONSENT = "아래 내용에 동의하시는지 여쭙는 것입니다. 자세한 내용: {origin}/privacy"
+SAY_IF_AGREED = "동의하시면 ‘동의합니다’라고 답해 주십시오."
 CONSENT_NEEDED = "동의하지 않으시면 온라인으로는 예약하실 수 없습니다. 병원으로 전화해 주십시오."
 TRAINING_NEEDS_HEALTH = "이 항목은 건강정보 수집·이용에도 동의하셔야 선택하실 수 있습니다."
 REVIEW = "예약 내용을 확인해 주십시오"
@@ -178,7 +208,7 @@ ABANDONED = "진행 중이던 예약을 그만두었습니다. 새로 접수된 
 
 WHEN, DEPARTMENT, WHO_SEES, PATIENT, BIRTH_DATE = "일시", "진료과", "의료진", "환자", "생년월일"
 PHONE, GUARDIAN, SYMPTOMS, CODE = "전화", "보호자", "증상 내용", "예약 번호"
-ADDRESS, HOURS, PARKING = "주소", "진료 시간", "주차"
+ADDRESS, HOURS, PARKING, LOCATION = "주소", "진료 시간", "주차", "위치"
 BOOKED, MOVED = "예약이 확정되었습니다", "예약이 변경되었습니다"
 UPCOMING, PAST = "예약되어 있습니다", "지난 예약입니다"
 STRANDED = "예약하신 시간에 진료받지 못하실 수 있습니다"
@@ -203,6 +233,7 @@ USE_LINK = (
     "예약하실 때 받으신 링크를 여시거나 여기에 붙여 넣어 주십시오. 링크가 없으시면 병원으로 전화해 주십시오."
 )
 UNKNOWN_LINK = "이 링크의 예약을 찾을 수 없습니다. 주소를 다시 확인하시거나 병원으로 전화해 주십시오."
+NO_LOOKUP = "다른 사람이 볼 수 없도록, 성함이나 번호만으로는 예약을 찾아 드리지 않습니다."
 FIND_BY_PHONE = "휴대전화 번호로 찾기"
 ASK_RECOVERY_PHONE = "예약하실 때 쓰신 휴대전화 번호를 적어 주십시오. 문자로 본인 확인 후 찾아 드립니다."
 ASK_ERRAND = "무엇을 도와드릴까요?"

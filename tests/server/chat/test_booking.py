@@ -15,6 +15,8 @@ from tests.support.bookings import PHONE, add_leave, make_booking, queued_texts,
 from tests.support.chat import HEART_ATTACK, KNEE, stored_bookings
 
 NINE = seoul("2027-01-05 09:00")
+# Old age is a further risk, and would raise a dismissed alarm again.
+YOUNG = "19950309"
 
 
 def texted_code(services):
@@ -40,14 +42,15 @@ def test_from_a_symptom_to_a_booking_by_first_choices(chat, client, services):
 
 
 def test_without_the_health_consent_no_symptom_is_stored(chat, services):
-    chat.describe(HEART_ATTACK).tap("잘못 이해했어요").reach_name_prompt().give_details(health=False)
-    chat.tap("예약 확정")
+    chat.describe(HEART_ATTACK).tap("잘못 이해했어요").reach_name_prompt()
+    chat.give_details(born=YOUNG, health=False).tap("예약 확정")
     (booking,) = stored_bookings(services)
     assert (booking.intake, booking.urgency, booking.needs_call) == (None, None, False)
 
 
 def test_a_dismissed_alarm_puts_the_booking_on_the_call_back_list_once(chat, services):
-    chat.describe(HEART_ATTACK).tap("잘못 이해했어요").reach_name_prompt().give_details().tap("예약 확정")
+    chat.describe(HEART_ATTACK).tap("잘못 이해했어요").reach_name_prompt()
+    chat.give_details(born=YOUNG).tap("예약 확정")
     (booking,) = stored_bookings(services)
     assert (booking.needs_call, booking.urgency) == (True, "call_119")
 
@@ -148,6 +151,33 @@ def test_a_parent_books_for_a_child_on_the_same_phone(chat, services):
     assert [booking.status for booking in stored_bookings(services)] == [Status.BOOKED, Status.CANCELLED]
 
 
+def test_a_relative_can_have_the_next_time_with_the_same_doctor(chat, services):
+    chat.reach_review().tap("예약 확정", "가족 예약하기", "같은 선생님", "초진").say("바로 다음 시간")
+    chat.give_details("박막례").tap("예약 확정")
+    first, second = stored_bookings(services)
+    assert (second.doctor_id, second.starts_at) == (first.doctor_id, first.ends_at)
+
+
+def test_a_second_booking_for_the_same_patient_asks_only_for_consent(chat, services):
+    chat.reach_review().tap("예약 확정").say("안과도 예약할게요").reach_name_prompt("내일 11시")
+    chat.tap("같은 분", "동의합니다", "예약 확정")
+    second = stored_bookings(services)[-1]
+    assert (second.name, second.birth_date, len(second.consents)) == ("김안내", date(1955, 3, 9), 1)
+
+
+@pytest.mark.parametrize(
+    ("wish", "start"),
+    [("한 시간 늦출 수 있나요", "2027-01-05 10:00"), ("3시로 바꿔 주세요", "2027-01-05 15:00")],
+)
+def test_a_move_counts_from_the_time_booked(chat, services, wish, start):
+    chat.reach_review().tap("예약 확정").say(wish, "네 그걸로 해 주세요")
+    assert [booking.starts_at for booking in stored_bookings(services)] == [seoul(start)]
+
+
+def test_another_doctor_is_a_new_booking_and_the_patient_is_told(chat):
+    assert wording.BOOK_ANEW in chat.reach_review().tap("예약 확정").say("예약을 안과로 바꿔 주세요").text
+
+
 def test_moving_from_the_chat(chat, services):
     chat.reach_review().tap("예약 확정").say("예약을 모레 3시로 바꿔 주세요")
     assert stored_bookings(services)[0].starts_at == NINE
@@ -163,7 +193,7 @@ def test_a_move_that_fails_keeps_the_old_time(chat, services):
     assert stored_bookings(services)[0].starts_at == NINE
 
 
-@pytest.mark.parametrize("answer", ["아니요", "취소 안 할래요", "취소하면 수수료 있나요", "뒤로"])
+@pytest.mark.parametrize("answer", ["아니요", "취소 안 할래요", "취소하면 수수료 있나요", "알겠어요", "뒤로"])
 def test_nothing_is_cancelled_without_a_clear_yes(chat, services, answer):
     chat.reach_review().tap("예약 확정").say("예약 취소할래요", answer)
     assert stored_bookings(services)[0].status is Status.BOOKED

@@ -32,7 +32,7 @@ CLINIC = Directory(
     hours=("월~금 09:00~18:00",),
     consents=dict.fromkeys(ConsentKind, "동의문"),
     departments={
-        1: DepartmentEntry(1, "정형외과", ("orthopedics",), doctors=tuple(DOCTORS.values())),
+        1: DepartmentEntry(1, "정형외과", ("orthopedics",), "2층", doctors=tuple(DOCTORS.values())),
         2: DepartmentEntry(2, "내과", ("family_medicine",)),
         3: DepartmentEntry(3, "안과", ("ophthalmology",), "", "https://eyes.example/book", "02-765-4321"),
     },
@@ -156,6 +156,34 @@ def story(triage):
         ([*TO_REVIEW, "이름이 틀렸어요"], Stage.DETAILS, wording.ASK_NAME),
         ([*TO_REVIEW, "다른 시간으로 바꿀래요"], Stage.TIME, "날짜와 시간"),
         (["예약 취소할래요"], Stage.BOOKINGS, "링크"),
+        (["예약 취소할래요", "김안내요"], Stage.BOOKINGS, wording.NO_LOOKUP),
+        (["정형외가 예악"], Stage.DOCTOR, "황우람"),
+        (["박철수 선생님 예약이요"], Stage.DEPARTMENT, wording.NO_SUCH_DOCTOR),
+        (["남편이랑 둘 다 예약할게요"], Stage.DEPARTMENT, wording.ONE_AT_A_TIME),
+        (["정형외과 몇 층이에요"], Stage.MENU, "2층"),
+        (["사람이에요?"], Stage.MENU, wording.WHO_ANSWERS),
+        (["진료예약", "잘 모르겠어요"], Stage.SYMPTOM, "어디가"),
+        ([KNEE, "무슨 병인가요"], Stage.ADVICE, wording.NO_MEDICAL_ADVICE),
+        ([KNEE, "그런 건 없고요"], Stage.ADVICE, wording.NOTED),
+        ([KNEE, "네 거기로 해 주세요"], Stage.DOCTOR, "황우람"),
+        ([KNEE, "예약은 안 할래요"], Stage.MENU, wording.FAREWELL),
+        ([*TO_TIME[:3], "그걸로 할게요"], Stage.VISIT, "처음 오십니까"),
+        ([*TO_TIME[:3], "기억이 안 나요"], Stage.TIME, wording.TAKEN_AS_FIRST),
+        ([*TO_TIME, "안 선생님으로 바꿔 줘"], Stage.TIME, "안한결 선생님으로"),
+        ([*TO_TIME, "9"], Stage.DETAILS, "오전 9:00"),
+        ([*TO_TIME, "마지막 시간이요"], Stage.DETAILS, "오전 9:00"),
+        ([*TO_NAME, "나중에 할게요"], Stage.MENU, wording.ABANDONED),
+        ([*TO_NAME, "꼭 적어야 하나요"], Stage.DETAILS, wording.ABOUT_DETAILS),
+        ([*TO_NAME, "김영희 박철수"], Stage.DETAILS, wording.ONE_NAME),
+        ([*TO_NAME, "김안내", "010 1234 567"], Stage.DETAILS, wording.WRONG_PHONE),
+        ([*TO_NAME, "김안내 01012345678", "38년생"], Stage.DETAILS, wording.WRONG_BIRTH_DATE),
+        ([*TO_REVIEW[:-3], "알겠어요"], Stage.DETAILS, wording.SAY_IF_AGREED),
+        ([*TO_REVIEW, "전화번호 010-9999-8888로 바꿔 주세요"], Stage.REVIEW, "010-9999-8888"),
+        ([*TO_REVIEW, "1956년 3월 9일이에요"], Stage.REVIEW, "만 70세"),
+        ([*TO_REVIEW, "27년 1월 5일 9시"], Stage.REVIEW, "만 71세"),
+        ([*TO_REVIEW, "초진 아니고 재진인데요"], Stage.REVIEW, "김안내 (재진)"),
+        ([*TO_REVIEW, "취소하려면 어떻게 해요?"], Stage.REVIEW, wording.MAY_CHANGE_LATER),
+        ([*TO_REVIEW, "문자 오나요?"], Stage.REVIEW, wording.TEXTS[False]),
     ],
 )
 def test_typed_lines(story, lines, stage, said):
@@ -183,6 +211,25 @@ def test_a_clear_complaint_is_answered_at_once_with_no_effect(story):
 def test_a_wish_given_early_is_kept_for_the_calendar(story):
     played = story("다음 주 화요일 오후에 정형외과 예약할게요", "안 선생님", "전에 왔었어요")
     assert played.effects == [effects.FindTimes(Wish(date(2027, 1, 12), time(12)), 1, 2, "return")]
+
+
+def test_a_doctor_and_a_time_told_with_the_complaint_are_not_asked_again(story):
+    played = story("오늘 아침부터 무릎이 아파서 다음 주 화요일에 안한결 선생님 재진 예약하고 싶어요", "네")
+    assert played.effects == [effects.FindTimes(Wish(date(2027, 1, 12)), 1, 2, "return")]
+
+
+def test_a_corrected_name_is_taken_and_consents_anew(story):
+    details = story(*TO_REVIEW, "이름이 김안내가 아니라 김안나예요").state.details
+    assert (details.name, details.personal) == ("김안나", None)
+
+
+def test_a_corrected_phone_does_not_leave_its_copy_with_the_guardian(story):
+    child = (*TO_NAME, "김아이 01012345678 20200105", "김엄마", "같아요", "네", "아니요")
+    assert story(*child, "010-9999-8888이에요", "같아요").state.details.contact_phone == "01099998888"
+
+
+def test_an_empty_field_is_asked_for_not_faulted(story):
+    assert story(*TO_NAME, Form()).messages[-1].card.errors["name"] == wording.ASK_NAME
 
 
 def test_two_unrelated_complaints_get_two_departments(story):
@@ -277,6 +324,12 @@ def test_a_birth_date_turns_a_fever_into_an_emergency(story, details):
     assert played.play(details).messages[0].assessment.urgency.is_emergency
 
 
+def test_an_infants_age_alarms_though_another_alarm_was_dismissed(story):
+    played = story(f"{HEART_ATTACK} 열도 나요", wording.MISREAD, "정형외과", *TO_NAME[2:])
+    assert played.play("김아기 01012345678 20261115").state.stage is Stage.ALARM
+    assert wording.ASK_GUARDIAN_NAME in played.play(wording.MISREAD).text
+
+
 def test_a_fever_told_after_an_infants_birth_date_is_an_emergency(story):
     played = story("정형외과", *TO_NAME[2:], "김아기 01012345678 20261115", "열이 나요")
     assert played.assessment.urgency.is_emergency
@@ -294,7 +347,7 @@ def test_a_misread_patient_goes_on_where_they_were_and_is_called_back(story):
     played = story(*TO_NAME, HEART_ATTACK, "응급 아니에요")
     assert "실시간으로 읽지 않습니다" in played.text
     assert wording.ASK_NAME in played.text
-    for line in (*TO_REVIEW[len(TO_NAME) :], "네"):
+    for line in ("김안내 010-1234-5678 19950309", "네", "네", "아니요", "네"):
         played.play(line)
     (booking,) = played.effects
     assert booking.call_back
@@ -320,6 +373,9 @@ def test_a_dismissed_alarm_cannot_trap_a_patient(story, before, name):
         ("제 이름은 김상열이에요", False),
         ("생일은 1955년 3월 9일이요", False),
         ("모레 오후에 가고 싶어요", False),
+        ("아까랑 같아요", False),
+        ("그만할래요", False),
+        ("다 그만할래요", True),
         (Form(name="임영희"), False),
         ("이제 가고 싶어요", True),
         ("임영희인데 이상해요", True),

@@ -8,7 +8,9 @@ from annae_nlp.specialties import Specialty
 from annae_nlp.text import clean
 from annae_server.chat.parsing import answers, intents, people
 from annae_server.chat.parsing.intents import Intent, Topic
-from annae_server.chat.parsing.times import Wish, parse_wish
+from annae_server.chat.parsing.times import Wish, parse_step, parse_wish
+from annae_server.schema import Visit
+from tests.support.bookings import seoul
 
 WEDNESDAY = date(2027, 1, 6)
 
@@ -33,7 +35,13 @@ def at(hour, minute=0):
         ("이번 주 금요일", Wish(january(8))),
         ("이번 주말", Wish(january(9))),
         ("월요일", Wish(january(11))),
-        ("수요일", Wish(january(6))),
+        ("수요일", Wish(january(13))),
+        ("이번 주 수요일", Wish(january(6))),
+        ("2월 초", Wish(date(2027, 2, 1))),
+        ("월말", Wish(january(21))),
+        ("27년 1월 13일", Wish(january(13))),
+        ("2021년 5월 3일", None),
+        ("56년 3월 9일", None),
         ("오늘 3시", Wish(january(6), *at(15))),
         ("낼 아침 9시 20분", Wish(january(7), *at(9, 20))),
         ("내일모레", Wish(january(8))),
@@ -73,6 +81,31 @@ def test_days_and_times(text, wish):
     assert parse_wish(text, WEDNESDAY) == wish
 
 
+@pytest.mark.parametrize(
+    ("text", "wish"),
+    [
+        ("30분 뒤로 미뤄 주세요", Wish(january(7), *at(10, 30))),
+        ("한 시간 반 늦춰 주세요", Wish(january(7), *at(11, 30))),
+        ("1시간만 일찍", Wish(january(7), *at(9))),
+        ("좀 더 일찍", Wish(january(7), latest=time(9, 59))),
+        ("더 늦은 시간은요", Wish(january(7), time(10, 1))),
+        ("바로 다음 시간", Wish(january(7), time(10, 1), soonest=True)),
+        ("그다음 날 오후는요", Wish(january(8), time(12))),
+        ("전날은요", Wish(january(6))),
+        ("목요일은 안 돼요", Wish(january(8))),
+        ("금요일 빼고", Wish(january(7))),
+        ("오전은 안 돼요", Wish(january(7), time(12))),
+        ("오후는 어려워요", Wish(january(7), latest=time(11, 59))),
+        ("목요일 말고 금요일", None),
+        ("오후 3시", None),
+        ("앞니가 흔들려요", None),
+        ("식후에 속이 쓰려요", None),
+    ],
+)
+def test_steps_from_thursday_at_ten(text, wish):
+    assert parse_step(text, WEDNESDAY, seoul("2027-01-07 10:00")) == wish
+
+
 def test_on_a_sunday_next_week_begins_tomorrow():
     assert parse_wish("다음 주 월요일", january(10)) == Wish(january(11))
 
@@ -91,6 +124,15 @@ def test_on_a_sunday_next_week_begins_tomorrow():
         ("응우옌 티 란", "응우옌 티 란"),
         ("김나래", "김나래"),
         ("이미래예요", "이미래"),
+        ("김하나요", "김하나"),
+        ("산티아고", "산티아고"),
+        ("남궁민구", "남궁민구"),
+        ("제가 엄마예요 이수진", "이수진"),
+        ("김영수 65세 남자", "김영수"),
+        ("김영수고 전화는 010-1111-2222 생년월일은 600102예요", "김영수"),
+        ("꼭 적어야 하나요", None),
+        ("그 전날은요", None),
+        ("저희 어머니요", None),
         ("안 할래요", None),
         ("살려줘", None),
         ("정형외과", None),
@@ -168,6 +210,11 @@ def test_birth_dates(text, born):
         ("소개", Intent.ABOUT),
         ("네 감사합니다!", Intent.THANKS),
         ("안녕하세요", Intent.HELLO),
+        ("예약했는데 시간을 까먹었어요", Intent.VIEW),
+        ("나중에 할게요", Intent.LEAVE),
+        ("그만할래요", Intent.LEAVE),
+        ("어떤 과 있어요?", Intent.DEPARTMENTS),
+        ("무슨 과 가야 할지 모르겠어요", Intent.CONSULT),
         ("슈링크 효과", None),
         ("생리 날짜가 자꾸 미뤄져요", None),
         ("안녕하세요 배가 아파요", None),
@@ -188,6 +235,11 @@ def test_intents(text, intent):
         ("전화번호 알려줘", [Topic.PHONE]),
         ("상담원 연결", [Topic.PHONE]),
         ("진단서 비용이 얼마예요", [Topic.DESK]),
+        ("설날에 하나요", [Topic.HOURS]),
+        ("뭐 가져가야 돼요?", [Topic.BRING]),
+        ("사람이에요?", [Topic.WHO_ANSWERS]),
+        ("무슨 병인가요", [Topic.MEDICAL]),
+        ("눈이 침침한데 무슨 병인가요", []),
         ("임신 12주차 입덧", []),
         ("임신 12주차", []),
         ("자주 소화가 안 됩니다", []),
@@ -207,12 +259,61 @@ def test_questions_about_the_clinic(text, topics):
         ("아니요", False),
         ("동의하지 않습니다", False),
         ("동의 안 해요", False),
+        ("네 좋아요 감사합니다", True),
+        ("그럼요", True),
+        ("그건 싫은데요", False),
+        ("알겠어요", None),
+        ("그걸로 할게요", None),
         ("네 시", None),
         ("동의해야 하나요", None),
     ],
 )
 def test_yes_and_no(text, answer):
     assert answers.parse_yes_no(text) is answer
+
+
+@pytest.mark.parametrize(
+    ("text", "visit"),
+    [
+        ("다닌 적 있어요", Visit.RETURN),
+        ("작년에 한 번 갔어요", Visit.RETURN),
+        ("초진 아니고 재진인데요", Visit.RETURN),
+        ("처음 아니에요", Visit.RETURN),
+        ("안 가 봤어요", Visit.FIRST),
+        ("다른 병원 다녔어요", Visit.FIRST),
+        ("내일 오후", None),
+    ],
+)
+def test_kinds_of_visit(text, visit):
+    assert answers.parse_visit(text) is visit
+
+
+@pytest.mark.parametrize(
+    ("text", "errand"),
+    [
+        ("수요일로 바꿔 주세요", Intent.MOVE),
+        ("한 시간 늦출 수 있나요", Intent.MOVE),
+        ("못 갈 것 같아요", Intent.VIEW),
+        ("몇 시였죠?", Intent.VIEW),
+        ("화장실을 못 가요", None),
+        ("약을 바꾸고 어지러워요", None),
+    ],
+)
+def test_errands_that_do_not_say_booking(text, errand):
+    assert intents.parse_errand(text) is errand
+
+
+@pytest.mark.parametrize(
+    ("text", "respelled"),
+    [
+        ("정형외가 예악", "정형외과 예약"),
+        ("이빈후과요", "이비인후과요"),
+        ("피부가 가려워요", "피부가 가려워요"),
+        ("임산부인가요", "임산부인가요"),
+    ],
+)
+def test_slips_are_respelled(text, respelled):
+    assert intents.respelled(text) == respelled
 
 
 @pytest.mark.parametrize(
@@ -277,6 +378,8 @@ def test_any_text_gives_a_usable_value_or_none(text, today):
     phone = people.parse_phone(text)
     name = people.parse_name(text)
     assert wish is None or wish.earliest <= wish.latest
+    step = parse_step(text, today, seoul(f"{today} 10:00"))
+    assert step is None or step.day >= today
     assert born is None or born <= today
     assert phone is None or (phone.isascii() and phone.isdigit() and 9 <= len(phone) <= 11)
     assert name is None or name == name.strip()

@@ -18,6 +18,7 @@ from annae_server.chat.protocol import (
     UrgencyCard,
 )
 from annae_server.chat.state import Stage
+from annae_server.clock import seoul_day
 from annae_server.korean import korean_datetime
 
 OTHER_DEPARTMENT = Choice(wording.OTHER_DEPARTMENT, "departments")
@@ -28,10 +29,32 @@ def ask_department(turn: Turn) -> None:
         raise GoneError
     departments = sorted(turn.clinic.departments.values(), key=lambda department: department.name)
     if departments:
-        turn.ask(wording.ASK_DEPARTMENT, *map(department_choice, departments))
+        turn.ask(wording.ASK_DEPARTMENT, *_same_doctor(turn), *map(department_choice, departments))
     else:
         turn.go(Stage.MENU)
         turn.ask(f"{wording.NO_DEPARTMENTS} {clinic.ask_desk(turn)}", *clinic.MENU)
+
+
+def last_doctor(turn: Turn) -> DoctorEntry | None:
+    slot = turn.state.last_slot
+    return turn.clinic.doctors.get(slot.doctor_id) if slot else None
+
+
+def _same_doctor(turn: Turn) -> list[Choice]:
+    doctor = last_doctor(turn)
+    return (
+        [Choice(wording.SAME_DOCTOR.format(name=doctor.name), "same_doctor", primary=True)] if doctor else []
+    )
+
+
+def pick_same_doctor(turn: Turn) -> bool:
+    """Relatives come together, so the calendar opens on the day that was just booked."""
+    doctor, slot = last_doctor(turn), turn.state.last_slot
+    if doctor and slot:
+        pick_department(turn, doctor.department_id)
+        pick_doctor(turn, doctor.id)
+        turn.state.day = seoul_day(slot.start)
+    return doctor is not None
 
 
 def department_choice(department: DepartmentEntry) -> Choice:
@@ -77,7 +100,9 @@ def show_doctors(turn: Turn, found: DoctorsFound) -> None:
         for doctor in (*free, *(d for d in department.doctors if d.id not in found.earliest))
     ]
     lead = wording.ASK_DOCTOR.format(department=department.name)
-    if not free:
+    if free[1:]:
+        lead = f"{lead} {wording.SOONEST_FIRST}"
+    elif not free:
         lead = f"{wording.FULLY_BOOKED} {clinic.ask_desk(turn)}"
     lines = [f"{option.label}: {option.earliest} ({' / '.join(option.schedule)})" for option in options]
     anyone = (

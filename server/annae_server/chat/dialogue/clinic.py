@@ -16,6 +16,12 @@ MENU = (
     Choice(wording.ABOUT, "about"),
 )
 MY_BOOKINGS = Choice(wording.MY_BOOKINGS, "bookings")
+_SAYINGS = {
+    Topic.BRING: wording.WHAT_TO_BRING,
+    Topic.SEVERAL: wording.ONE_AT_A_TIME,
+    Topic.WHO_ANSWERS: wording.WHO_ANSWERS,
+    Topic.MEDICAL: wording.NO_MEDICAL_ADVICE,
+}
 
 
 def greeting(clinic: Directory) -> list[Message]:
@@ -58,10 +64,15 @@ def facts(clinic: Directory) -> dict[Topic, tuple[str, str]]:
 
 
 def answer(turn: Turn, topics: Sequence[Topic]) -> None:
-    known = facts(turn.clinic)
+    if not topics:
+        return
+    known, sayings = facts(turn.clinic), _SAYINGS | {Topic.TEXTS: wording.TEXTS[turn.context.texting]}
     if rows := [known[topic] for topic in topics if topic in known]:
         _show(turn, rows, turn.clinic.notices if Topic.HOURS in topics else "")
-    if not all(topic in known for topic in topics):
+    for topic in topics:
+        if topic in sayings:
+            turn.say(sayings[topic])
+    if not all(topic in known or topic in sayings for topic in topics):
         turn.say(ask_desk(turn))
 
 

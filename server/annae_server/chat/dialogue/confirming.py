@@ -131,6 +131,8 @@ def booked(turn: Turn, booking: BookingView) -> None:
     state = turn.state
     turn.show(booking_card(booking, turn.clinic, wording.BOOKED))
     managing.remember(turn, [booking])
+    state.last_slot = state.slot
+    state.last_patient = state.details.model_copy(update=dict.fromkeys(ConsentKind))
     turn.drop_draft()
     turn.next_patient()
     state.booked += 1

@@ -1,7 +1,6 @@
 """Who the patient is and what they consent to: one form on the page, or one question at a time."""
 
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 
 from annae_nlp.assessment import Kind, Urgency
 from annae_nlp.text import MAX_CHARACTERS, clean
@@ -12,6 +11,7 @@ from annae_server.chat import wording
 from annae_server.chat.dialogue import alarms, confirming, consulting, scheduling
 from annae_server.chat.dialogue.turn import Turn
 from annae_server.chat.parsing import answers, intents, people
+from annae_server.chat.parsing.times import parse_wish
 from annae_server.chat.protocol import Choice, Form, FormCard
 from annae_server.chat.state import Details, Stage
 from annae_server.korean import dashed_phone
@@ -25,6 +25,7 @@ _QUESTIONS = {
     "guardian_name": wording.ASK_GUARDIAN_NAME,
     "guardian_phone": wording.ASK_GUARDIAN_PHONE,
 }
+_MISTAKES = {"phone": wording.WRONG_PHONE, "birth_date": wording.WRONG_BIRTH_DATE}
 
 
 def missing(turn: Turn) -> str | None:
@@ -50,7 +51,9 @@ def ask_detail(turn: Turn) -> None:
         confirming.ask_review(turn)
     elif name == "name":
         known = _as_typed(turn.state.earlier) | _as_typed(turn.state.details)
-        turn.ask(wording.ASK_NAME, *_same_as_before(turn, name), card=_form_card(turn, known, {}))
+        last = turn.state.last_patient.name
+        again = [Choice(wording.SAME_PATIENT.format(name=last), "same_patient")] if last else []
+        turn.ask(wording.ASK_NAME, *again, card=_form_card(turn, known, {}))
     elif name in _QUESTIONS:
         turn.ask(_QUESTIONS[name], *_same_as_before(turn, name))
     else:
@@ -73,6 +76,12 @@ def _same_as_before(turn: Turn, name: str) -> list[Choice]:
     return [Choice(str(before), f"same:{before}")] if before and name != "name" else []
 
 
+def take_last_patient(turn: Turn) -> None:
+    """Each booking has consents of its own."""
+    turn.state.details = Details()
+    _record(turn, turn.state.last_patient.model_dump(exclude_none=True))
+
+
 def _form_card(turn: Turn, values: dict[str, str | bool], errors: dict[str, str]) -> FormCard:
     fourteen_years_ago = f"{turn.today.year - 14}{turn.today:%m%d}"
     return FormCard(wording.FORM, values, errors, bool(turn.state.case.messages), fourteen_years_ago)
@@ -85,13 +94,21 @@ def hear_detail(turn: Turn, text: str) -> bool:
         agrees = answers.parse_yes_no(text)
         if agrees is not None:
             consent(turn, agrees)
+        elif answers.accepts(text):
+            turn.say(wording.SAY_IF_AGREED)
         elif answers.asks_about_consent(text):
             turn.say(wording.ABOUT_CONSENT.format(origin=turn.context.origin))
         else:
             return False
         return True
 
-    if (same := _same_as_before(turn, asked)) and answers.says_the_same(text):
+    if "same_patient" in turn.state.offered and answers.says_the_same(text):
+        take_last_patient(turn)
+        return True
+    if asked == "name" and people.is_several_names(text):
+        turn.say(wording.ONE_NAME)
+        return True
+    if (same := _same_as_before(turn, asked)) and (answers.says_the_same(text) or answers.parse_yes_no(text)):
         text = same[0].label
     prefix = "guardian_" if asked.startswith("guardian_") else ""
     found: dict[str, object] = {}
@@ -108,10 +125,39 @@ def hear_detail(turn: Turn, text: str) -> bool:
     return bool(found or phone)
 
 
-def hear_correction(turn: Turn, text: str) -> None:
-    """번호가 틀렸어요, 010-9876-5432예요 brings its own answer."""
-    if missing(turn) in ("phone", "birth_date") and any(map(str.isdigit, text)):
-        hear_detail(turn, text)
+def hear_correction(turn: Turn, text: str) -> bool:
+    """번호가 틀렸어요, or the right detail itself: 010-9876-5432예요, 이름은 김안나예요."""
+    named, meant = answers.details_named(text), people.correct_part(text)
+    given = {
+        "name": named == ["name"] and people.is_usual_korean_name(people.parse_name(meant) or ""),
+        "phone": people.parse_phone(meant),
+        # 27년 1월 13일 is more likely a day to come than a birth in 1927.
+        "birth_date": ("birth_date" in named or not parse_wish(meant, turn.today))
+        and people.parse_birth_date(meant, turn.today),
+    }
+    fields = [name for name, value in given.items() if value]
+    if fields == ["phone"] and "보호자" in text and turn.state.details.guardian_phone:
+        fields = ["guardian_phone"]
+    if not (fields or answers.wants_other_details(text)):
+        return False
+    edit(turn, fields or named)
+    if fields:
+        hear_detail(turn, meant)
+    return True
+
+
+def explain(turn: Turn, text: str) -> bool:
+    """Says what was wrong with a number, or why the details are asked for."""
+    mistake = _MISTAKES.get((missing(turn) or "").removeprefix("guardian_"))
+    if is_asking_who(turn) and answers.asks_about_details(text):
+        turn.say(wording.ABOUT_DETAILS)
+    elif is_asking_who(turn) and people.says_whose(text):
+        turn.say(wording.NOTED)
+    elif mistake and people.is_meant_as_a_number(text):
+        turn.say(mistake)
+    else:
+        return False
+    return True
 
 
 def _name_in(turn: Turn, text: str) -> str | None:
@@ -149,7 +195,7 @@ def _record(turn: Turn, found: dict[str, object]) -> None:
     state.details = state.details.model_copy(update=found)
     if "birth_date" not in found or not state.details.birth_date:
         return
-    state.case = state.case.aged((turn.today - state.details.birth_date) // timedelta(days=1))
+    state.case = state.case.aged((turn.today - state.details.birth_date).days)
     if not state.case.messages or alarms.sounds(turn, state.case):
         return
     consultation = turn.consult(state.case)
@@ -162,6 +208,9 @@ def _record(turn: Turn, found: dict[str, object]) -> None:
 def edit(turn: Turn, fields: Sequence[str] = ()) -> None:
     """Asks again for these fields, or for all. Another name may be another person, who consents anew."""
     state = turn.state
+    if "phone" in fields and state.details.guardian_phone == state.details.phone:
+        # Texts go to the guardian, whose number was a copy of the wrong one.
+        fields = [*fields, "guardian_phone"]
     wrong = dict.fromkeys(fields)
     state.earlier = state.earlier.model_copy(update=state.details.model_dump(exclude_none=True) | wrong)
     kept = state.details.model_dump(exclude=set(fields)) if fields and "name" not in fields else {}
@@ -208,7 +257,8 @@ def _parse(turn: Turn, form: Form) -> tuple[dict[str, object], dict[str, str]]:
         try:
             found[name] = parse(text)
         except InvalidDetailError as error:
-            errors[name] = wording.MASKED if people.has_masked_number(text) else error.message
+            explanation = error.message if text else _QUESTIONS[name]
+            errors[name] = wording.MASKED if people.has_masked_number(text) else explanation
 
     take("name", form.name, patients.parse_name)
     take("birth_date", form.birth_date, lambda text: patients.parse_birth_date(text, turn.today))

@@ -1,6 +1,7 @@
 """Viewing, moving and cancelling bookings that the patient has proved to be theirs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 
 from annae_server.chat import wording
@@ -9,9 +10,10 @@ from annae_server.chat.dialogue.turn import RESTART, Turn
 from annae_server.chat.effects import BookingView, Cancel, FindBookings, Move, RecoverBookings, SendCode
 from annae_server.chat.parsing import answers, people
 from annae_server.chat.parsing.intents import Intent, letters, parse_intent
+from annae_server.chat.parsing.times import parse_step
 from annae_server.chat.protocol import Choice
 from annae_server.chat.state import Held, Stage
-from annae_server.clock import seoul_day
+from annae_server.clock import SEOUL, seoul_day
 from annae_server.korean import dashed_phone, korean_datetime
 from annae_server.schema import Status
 
@@ -79,18 +81,28 @@ def show_bookings(turn: Turn, bookings: list[BookingView]) -> None:
 
 
 def hear_whose(turn: Turn, text: str) -> bool:
-    """The name that one of the listed choices begins with."""
+    """The name that one of the listed choices begins with, or a number to send a code to."""
     names = [label.split()[0] for value, label in turn.state.offered.items() if "/" in value]
-    if parse_intent(text) or not any(letters(name) in letters(text) for name in names):
+    if parse_intent(text):
         return hear_recovery_phone(turn, text)
-    begin(turn, turn.state.errand, text)
+    if any(letters(name) in letters(text) for name in names):
+        begin(turn, turn.state.errand, text)
+    elif not hear_recovery_phone(turn, text):
+        if not (any(map(str.isalnum, text)) and people.is_only_details(text)):
+            return False
+        turn.say(wording.NO_LOOKUP)
     return True
 
 
 def begin_change(turn: Turn, errand: Intent, value: str) -> None:
     start, token = value.split("/")
-    turn.state.changing = Held(token, datetime.fromisoformat(start))
-    turn.state.day = seoul_day(turn.state.changing.start)
+    state = turn.state
+    state.changing = held = Held(token, datetime.fromisoformat(start))
+    state.day = seoul_day(held.start)
+    state.wish = parse_step(state.errand_words, turn.today, held.start.astimezone(SEOUL)) or state.wish
+    if state.wish and not (state.wish.day or state.wish.soonest):
+        # 3시로 바꿔 주세요 keeps the day.
+        state.wish = replace(state.wish, day=state.day)
     turn.go(Stage.CANCEL if errand is Intent.CANCEL else Stage.TIME)
 
 
@@ -108,9 +120,12 @@ def ask_change(turn: Turn) -> None:
 def hear_change(turn: Turn, text: str) -> bool:
     errand = Intent.CANCEL if turn.state.stage is Stage.CANCEL else Intent.MOVE
     agrees = answers.parse_yes_no(text)
-    if agrees or (agrees is None and answers.confirms(text, errand)):
+    takes_the_time = errand is Intent.MOVE and answers.accepts(text)
+    if agrees or takes_the_time or (agrees is None and answers.confirms(text, errand)):
         change(turn)
-    elif agrees is False:
+    elif agrees is False or (
+        errand is Intent.CANCEL and answers.opens_with_no(text) and not parse_intent(text)
+    ):
         keep(turn)
     else:
         return False

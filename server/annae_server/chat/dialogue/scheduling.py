@@ -9,12 +9,12 @@ from annae_server.chat.dialogue import clinic
 from annae_server.chat.dialogue.turn import BACK, RESTART, Turn
 from annae_server.chat.effects import FindTimes, Taken, TimesFound
 from annae_server.chat.parsing import answers
-from annae_server.chat.parsing.times import Wish, parse_wish
+from annae_server.chat.parsing.times import Wish, parse_bare_time, parse_step, parse_wish
 from annae_server.chat.protocol import (
     Choice,
 )
 from annae_server.chat.state import Slot, Stage
-from annae_server.clock import seoul_day
+from annae_server.clock import SEOUL, seoul_day
 from annae_server.korean import korean_datetime
 from annae_server.schema import Visit
 
@@ -39,9 +39,15 @@ def ask_visit(turn: Turn) -> None:
 def hear_visit(turn: Turn, text: str) -> bool:
     is_first = answers.parse_yes_no(text)
     visit = answers.parse_visit(text) if is_first is None else Visit.FIRST if is_first else Visit.RETURN
+    if answers.is_unsure(text):
+        # A first visit is never the shorter one.
+        turn.say(wording.TAKEN_AS_FIRST)
+        visit = Visit.FIRST
     if visit:
         pick_visit(turn, visit)
     wished = note_wish(turn, text)
+    if not wished and (wish := _wish_in(turn, text)):
+        turn.state.wish, wished = wish, True
     if wished and not visit:
         turn.say(wording.WISH_NOTED)
     return wished or visit is not None
@@ -65,18 +71,40 @@ def ask_time(turn: Turn) -> None:
 
 def hear_time(turn: Turn, text: str) -> bool:
     state = turn.state
-    wish, anyone = parse_wish(text, turn.today), answers.wants_any_doctor(text)
+    wish, anyone = _wish_in(turn, text), answers.wants_any_doctor(text)
+    if visit := None if state.changing else answers.named_visit(text):
+        # The other kind of visit may be longer, so its time is looked up again.
+        state.visit = visit
+        wish = wish or (_exactly(state.slot.start) if state.slot and state.stage is not Stage.TIME else None)
     if answers.wants_soonest(text) and (wish or state.stage is Stage.TIME):
         state.wish = replace(wish or Wish(), soonest=True)
     elif wish:
         # 10시 반 means the day that is on the screen.
         state.wish = replace(wish, day=wish.day or state.day)
-    elif not anyone:
+    elif not (anyone or visit):
         return False
     if anyone:
         state.doctor_id = None
     turn.go(Stage.TIME)
     return True
+
+
+def _wish_in(turn: Turn, text: str) -> Wish | None:
+    state = turn.state
+    shown = [_slot(value.removeprefix("time:")).start for value in state.offered if value.startswith("time:")]
+    wish = parse_wish(text, turn.today)
+    if shown and not wish and answers.wants_latest(text):
+        return _exactly(shown[-1])
+    chosen = (state.slot, state.changing, state.last_slot)
+    held = [each.start for each in chosen if each and seoul_day(each.start) == state.day]
+    if start := next(iter(held or shown[len(shown) // 2 :]), None):
+        wish = parse_step(text, turn.today, start.astimezone(SEOUL)) or wish
+    return wish or (parse_bare_time(text, turn.today) if shown else None)
+
+
+def _exactly(start: datetime) -> Wish:
+    local = start.astimezone(SEOUL)
+    return Wish(local.date(), local.time(), local.time())
 
 
 def pick_day(turn: Turn, day: date | None) -> None:
@@ -109,9 +137,13 @@ def show_times(turn: Turn, found: TimesFound) -> None:
     )
 
 
-def pick_time(turn: Turn, value: str) -> None:
+def _slot(value: str) -> Slot:
     start, doctor_id = value.split("/")
-    pick_slot(turn, Slot(int(doctor_id), datetime.fromisoformat(start)))
+    return Slot(int(doctor_id), datetime.fromisoformat(start))
+
+
+def pick_time(turn: Turn, value: str) -> None:
+    pick_slot(turn, _slot(value))
 
 
 def pick_slot(turn: Turn, slot: Slot) -> None:

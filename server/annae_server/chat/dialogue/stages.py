@@ -13,6 +13,7 @@ from annae_server.chat.dialogue import (
     consulting,
     details,
     managing,
+    naming,
     scheduling,
 )
 from annae_server.chat.dialogue.turn import Turn
@@ -105,7 +106,8 @@ _ACTIONS: dict[str, Callable[[Turn, str], object]] = {
     "misread": lambda turn, _: alarms.dismiss(turn),
     "resume": lambda turn, _: consulting.resume(turn),
     "departments": lambda turn, _: turn.go(Stage.DEPARTMENT),
-    "department": lambda turn, value: choosing.pick_department(turn, int(value)),
+    "department": lambda turn, value: naming.take_department(turn, int(value)),
+    "same_doctor": lambda turn, _: choosing.pick_same_doctor(turn),
     "other_doctor": lambda turn, _: turn.go(Stage.DOCTOR),
     "doctor": lambda turn, value: choosing.pick_doctor(turn, None if value == "any" else int(value)),
     "visit": lambda turn, value: scheduling.pick_visit(turn, Visit(value)),
@@ -113,6 +115,7 @@ _ACTIONS: dict[str, Callable[[Turn, str], object]] = {
     "day": lambda turn, value: scheduling.pick_day(turn, date.fromisoformat(value)),
     "time": scheduling.pick_time,
     "same": details.hear_detail,
+    "same_patient": lambda turn, _: details.take_last_patient(turn),
     "consent": lambda turn, value: details.consent(turn, value == "yes"),
     "edit": lambda turn, _: details.edit(turn),
     "confirm": lambda turn, _: confirming.confirm(turn),

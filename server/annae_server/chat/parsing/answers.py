@@ -5,13 +5,26 @@ import re
 from annae_server.chat.parsing.intents import CHANGE, Intent, beyond_request, letters
 from annae_server.schema import Visit
 
-_YES = re.compile(
-    r"(?:(?:네|예|넵|넹|응|ᄋᄋ|yes|ok|그래|좋아|좋습니다|맞아|맞습니다|동의|확정|확인|진행|그렇게|이대로)요?)+"
-    r"(?:해요|합니다|할게요|할께요|할래요|함|해주세요|해줘|하기)?"
+_AFFIRMING = (
+    "네|예|넵|넹|응|ᄋᄋ|ᄋᄏ|yes|ok|오케이|그래|그럼요|그러세요|그러죠|그럽시다|물론|좋아|좋네|좋습니다|맞아|맞네|맞습니다"
+    "|동의|확정|확인|진행|그렇게|이대로"
 )
+# These take up an offer. They are no answer to a question of fact, nor a consent.
+_TAKING = "알겠어|알겠습니다|알았어|그럼|(?:[그이](?:걸|거|시간|분|선생님|쪽)|거기)으?로"
+_ENDING = (
+    "(?:해요|합니다|할[게께래]요?|함|해주세요|해줘요?|하기|하죠|이요|이죠|입니다|부탁(?:해요|합니다|드려요|드립니다))?"
+    "(?:감사합니다|고맙습니다|고마워요)?"
+)
+_YES = re.compile(f"(?:(?:{_AFFIRMING})요?)+{_ENDING}")
+_ACCEPTS = re.compile(f"(?:(?:{_AFFIRMING}|{_TAKING})요?)+{_ENDING}")
 _NO = re.compile(
-    r"아니[요오]?|아뇨|아닙니다|아니에요|no|싫(?:어요?|습니다)|안할[래게]요?|비동의|거부"
-    r"|(?:아니[요오]?|아뇨)?(?:동의|취소)(?:안|하지않).{0,5}"
+    r"아니[요오]?|아뇨|아닙니다|아니에요|no|ᄂᄂ|비동의|거부"
+    r"|(?:아니[요오]?|아뇨)(?:됐어요|됐습니다|괜찮아요|괜찮습니다)"
+    r"|(?:아니[요오]?|아뇨)?(?:[그이]건)?"
+    r"(?:싫(?:어요?|습니다|은데요?)|안할[래게]요?|안돼요|(?:동의|취소)(?:안|못|하지않).{0,5}|(?:그냥|그대로)+둘[게래]요)"
+)
+_UNSURE = re.compile(
+    r"(?:잘|글쎄요?|저도)*(?:모르겠(?:어요?|는데요?|습니다|네요)|몰라요?|글쎄요?|기억이?잘?안나(?:요|는데요|네요)?)"
 )
 _MISREAD = re.compile(
     r"잘못(?:이해|알아|읽|입력|썼|눌|말)|오해|오타"
@@ -26,17 +39,25 @@ _CORRECTION = re.compile(
     r"(?:아니[요오고]?|아뇨|그게 아니[라고])[ ,.]+(?:그게 아니[라고] )?(.+)|\S+ (?:말고|아니라|아니고) (.+)"
 )
 _VISITS = {
-    Visit.FIRST: re.compile(r"초진|처음|첫"),
-    Visit.RETURN: re.compile(r"재진|다니|[온본은간]적|왔|전에"),
+    Visit.FIRST: re.compile(r"초진|처음|첫|(?:다른|딴)(?:병원|데|곳)"),
+    Visit.RETURN: re.compile(r"재진|다[니닌녔녀]|[온본은간]적|[왔갔봤]|받았|전에|작년|[지저]난?번"),
 }
+_NOT_SO = re.compile("아니|아닙|없|안[가와왔갔다받해]")
 _ORDINAL = re.compile(r"(?:([1-9])번(?:째)?|(첫|두|세|네)번째)(?:거|것|분|선생님)?(?:이?요|[으]?로.{0,5})?")
-_ANY_DOCTOR = re.compile(r"아무(?:선생|의사|원장|분|나|한테|라도)|누구(?:든|라도)|상관없")
-_SOONEST = re.compile(r"빠른|빨리|아무때나|아무시간")
+_ANY_DOCTOR = re.compile(r"아무(?:선생|의사|원장|분|나|한테|라도)|누구(?:든|라도)|상관없|^추천해")
+_SOONEST = re.compile(r"빠른|빨리|아무때나|아무시간|^아무거나|^알아서")
 _DETAILS = {"name": "이름|성함", "phone": "(?<!인증)번호|연락처", "birth_date": "생년월일|생일"}
 _OTHER_DETAILS = re.compile(
     rf"(?:{'|'.join(_DETAILS.values())}|정보).{{0,6}}(?:틀|잘못|수정|고[치칠쳐]|{CHANGE})"
 )
-_SAME = re.compile(r"(?:네|예)?(?:위와|위랑|아까랑|번호)?(?:똑?같(?:아요|습니다|음)|동일(?:해요|합니다)?)")
+_SAME = re.compile(
+    r"(?:네|예)?(?:(?:위|아까|방금|앞)(?:와|과|랑|하고)|번호[는도]?)*"
+    r"(?:똑?같(?:아요|습니다|음|은(?:번호|사람|분)(?:이?요|이에요|예요|입니다)?)|동일(?:해요|합니다)?)"
+)
+_SAME_DOCTOR = re.compile(r"(?:같은|아까그?|방금그?)(?:선생|의사|원장|(?:진료)?과)")
+_ABOUT_DETAILS = re.compile(
+    r"^왜|왜(?:필요|물어|적어|알려)|꼭.{0,6}(?:해야|적어야|써야|필요)|[음양]력|(?:전화|폰|번호)[가는이]?없"
+)
 _NOTHING_MORE = re.compile(
     r"(?:아니[요오]|아뇨|이제)?(?:없어요|없습니다|됐어요|됐습니다|괜찮아요|괜찮습니다)"
 )
@@ -51,17 +72,35 @@ def parse_yes_no(text: str) -> bool | None:
     return True if _YES.fullmatch(words) else None
 
 
+def opens_with_no(text: str) -> bool:
+    return text.startswith(("아니요", "아니오", "아뇨"))
+
+
+def accepts(text: str) -> bool:
+    """A yes, or 그걸로 해 주세요."""
+    return _ACCEPTS.fullmatch(letters(text)) is not None
+
+
+def is_unsure(text: str) -> bool:
+    return _UNSURE.fullmatch(letters(text)) is not None
+
+
 def agrees_to_book(text: str) -> bool:
     """예약해 주세요 is a yes only where booking is the question. It neither cancels nor consents."""
-    return _YES.fullmatch(letters(text).replace("예약", "네")) is not None
+    return _ACCEPTS.fullmatch(letters(text).replace("예약", "네")) is not None
 
 
 def parse_visit(text: str) -> Visit | None:
-    words = letters(text)
+    words = re.split("아니[고라]|말고", letters(text))[-1]
     named = next((visit for visit, pattern in _VISITS.items() if pattern.search(words)), None)
-    if named and re.search("아니|아닙|없", words.removeprefix("아니")):
+    if named and _NOT_SO.search(words.removeprefix("아니")):
         return Visit.RETURN if named is Visit.FIRST else Visit.FIRST
     return named
+
+
+def named_visit(text: str) -> Visit | None:
+    """Where nobody has asked, only 초진 and 재진 themselves count."""
+    return parse_visit(text) if "초진" in text or "재진" in text else None
 
 
 def parse_position(text: str) -> int | None:
@@ -102,6 +141,10 @@ def wants_soonest(text: str) -> bool:
     return _SOONEST.search(letters(text)) is not None
 
 
+def wants_latest(text: str) -> bool:
+    return re.search("마지막(?:시간|타임|거|걸|으로|요|$)|(?:제일|가장)늦[은게]", letters(text)) is not None
+
+
 def wants_other_details(text: str) -> bool:
     return _OTHER_DETAILS.search(letters(text)) is not None
 
@@ -116,8 +159,27 @@ def asks_about_consent(text: str) -> bool:
     return re.search("동의|개인정보", letters(text)) is not None
 
 
+def asks_about_details(text: str) -> bool:
+    return _ABOUT_DETAILS.search(letters(text)) is not None
+
+
 def says_the_same(text: str) -> bool:
-    return bool(parse_yes_no(text) or _SAME.fullmatch(letters(text)))
+    return _SAME.fullmatch(letters(text)) is not None
+
+
+def wants_same_doctor(text: str) -> bool:
+    return _SAME_DOCTOR.search(letters(text)) is not None
+
+
+def only_denies(text: str) -> bool:
+    """그런 건 없고요 or 아뇨 잘 놀아요, said after the advice."""
+    return opens_with_no(text) or bool(re.match("(?:그런|다른|딴).{0,4}없|없[어습고]|괜찮", letters(text)))
+
+
+def tells_since_when(text: str) -> bool:
+    return (
+        re.search("부터|(?:[일주달년]|하루|이틀|사흘|며칠).{0,3}(?:됐|되었|째|넘)", letters(text)) is not None
+    )
 
 
 def wants_nothing_more(text: str) -> bool:

@@ -6,7 +6,7 @@ Each verb is bound to its own noun, so that no other sentence can be spelled fro
 
 import re
 
-from annae_server.chat.parsing.answers import agrees_to_book
+from annae_server.chat.parsing.answers import agrees_to_book, says_the_same
 from annae_server.chat.parsing.intents import SPECIALTY_NAME, letters
 
 _PARTICLE = "(?:으로|에는|에|로|을|를|은|는|도)?(?:좀)?"
@@ -35,7 +35,7 @@ _REQUEST = re.compile(
     f"|(?:{_WHEN})?몇시(?:까지|부터)(?:진료)?(?:해요|하나요|하세요)"
     "|(?:응급)?아니에요|잠[깐시]만요|아니[요오]|아뇨|없어요|없습니다|몰라요|(?:잘)?모르겠어요|안녕하세요|감사합니다|고맙습니다|고마워요"
 )
-_WHILE_BOOKING = re.compile(f"(?:{_WHEN})+(?:가{_WOULD_LIKE}|갈[게래]요)|안할[래게]요")
+_WHILE_BOOKING = re.compile(f"(?:{_WHEN})+(?:가{_WOULD_LIKE}|갈[게래]요)|(?:안|그만|나중에|다음에)할[래게]요")
 # Longer than any formula, and short enough that trying every reading is quick.
 _LONGEST = 40
 
@@ -48,5 +48,5 @@ def is_formula(text: str, *, while_booking: bool) -> bool:
     return bool(
         agrees_to_book(text)
         or _REQUEST.fullmatch(words)
-        or (while_booking and _WHILE_BOOKING.fullmatch(words))
+        or (while_booking and (_WHILE_BOOKING.fullmatch(words) or says_the_same(text)))
     )

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
-from datetime import date, time, timedelta
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
 
 from annae_server.chat.parsing import any_of
+from annae_server.chat.parsing.intents import beyond_request
 from annae_server.korean import WEEKDAYS
 
 
@@ -39,11 +40,15 @@ _PERIODS = {
     "밤": (time(18), time.max),
 }
 
-
 _REJECTED = re.compile(r"말고|아니고|아니라|빼고|안 ?되고|안 ?되니|안 ?되는데|안 ?돼서")
 _REFUSAL = re.compile(r"안 ?돼|안 ?됩|못 ?가|못 ?갑|어려워|어렵")
 _FULL_DATE = re.compile(
-    r"(?<![\d:])(?:(20\d\d) ?[-./년] ?)?(\d{1,2}) ?(?:월 ?|[-./] ?)(\d{1,2})(?![\d:]| ?[시도]) ?일?"
+    r"(?<![\d:])(?:(\d{4}|\d\d(?= ?년)) ?[-./년] ?)?"
+    r"(\d{1,2}) ?(?:월 ?|[-./] ?)(\d{1,2})(?![\d:]| ?[시도]) ?일?"
+)
+_THIRDS = {"초": 1, "중순": 11, "말": 21}
+_PART_OF_MONTH = re.compile(
+    r"(?<!\d)(?:(\d{1,2}) ?월|이번 ?달(?= ?[초중말])|월(?=말)) ?(초(?!진)|중순|말(?!고))?"
 )
 _SPAN = re.compile(rf"(?:(?<!\d)(\d{{1,3}}) ?(일|주일?)|({any_of(_SPANS)})) ?(?:뒤|후|있다)")
 _DAY_OF_MONTH = re.compile(r"(?<!\d)(\d{1,2}) ?일(?! ?(?:전(?!에?까지)|째|동안|간))")
@@ -57,10 +62,21 @@ _CLOCK = re.compile(
     r"(?:시(?!간)(?: ?(?P<half>반)| ?(?P<minute>\d{1,2})(?![\d일월시]) ?분?)?|:(?P<after_colon>\d\d))|정오)"
     r" ?(?:(?P<after>이후|넘어|지나|부터|뒤|후)|(?P<before>이전|전|까지)|(?P<about>쯤|경|즈음|정도))?"
 )
+_BARE_CLOCK = re.compile(r"(\d{1,2}) ?([0-5]\d)? ?(?:이?요)?")
+_AMOUNT = re.compile(r"(?:(\d|한|두|세) ?시간 ?(반)?|(?<!\d)(?<!시)(?<!시 )(\d{1,2}) ?분)")
+_LATER = re.compile("늦|뒤|후|미[루룰뤄]|나중|다음 ?(?:시간|타임)")
+_EARLIER = re.compile("일찍|이른|앞|전에|전으로|당[기길겨]")
+_OTHER_DAY = re.compile(r"(?:다음|다른|담) ?날|(전 ?날)")
+# With these and the words of any request, nothing is left of a step; 앞니가 흔들려요 is none.
+_STEP_WORD = re.compile(
+    r"조금|더|만|늦[추출춰]?|오?[후전]|나중|일찍|이른|당[기길겨]|타임|그(?!냥)|다른|날짜?|없|바로|아니|안|못|빼"
+    r"|(?<!주)말|어[려렵]워?"
+)
+_MINUTE = timedelta(minutes=1)
 
 
 def parse_wish(text: str, today: date) -> Wish | None:
-    """None where the text names no day or time, or one that does not exist."""
+    """None where the text names no day or time, or one that does not exist, has passed or is years away."""
     wanted = _REJECTED.split(unicodedata.normalize("NFKC", text))[-1]
     if _REFUSAL.search(wanted):
         return None
@@ -68,13 +84,63 @@ def parse_wish(text: str, today: date) -> Wish | None:
         day, hours = _day(wanted, today), _hours(wanted)
     except ValueError:
         return None
+    if day and not (today <= day and day.year <= today.year + 1):
+        return None
     return Wish(day, *(hours or ())) if day or hours else None
+
+
+def parse_bare_time(text: str, today: date) -> Wish | None:
+    """10 or 1030, from someone who is looking at a day's times."""
+    found = _BARE_CLOCK.fullmatch(text)
+    return parse_wish(f"{found[1]}시 {found[2] or ''}", today) if found else None
+
+
+def parse_step(text: str, today: date, start: datetime) -> Wish | None:
+    """A wish counted from the Seoul time under discussion: 30분 뒤, 더 일찍, 그다음 날, 화요일은 안 돼요."""
+    if beyond_request(_STEP_WORD.sub("", text)):
+        return None
+    day, wish = start.date(), parse_wish(text, today)
+    if not (wish and wish.day) and (found := _OTHER_DAY.search(text)):
+        return replace(wish or Wish(), day=max(day + timedelta(-1 if found[1] else 1), today))
+    if wish:
+        return None
+    if _REFUSAL.search(text) or _REJECTED.search(text):
+        return _avoiding(parse_wish(_REFUSAL.sub("", _REJECTED.split(text)[0]), today), start)
+    later = _LATER.search(text)
+    if not (later or _EARLIER.search(text)):
+        return None
+    if found := _AMOUNT.search(text):
+        hours = found[1] and (int(found[1]) if found[1].isdecimal() else _NATIVE_HOURS.index(found[1]) + 1)
+        amount = timedelta(hours=hours or 0, minutes=30 if found[2] else int(found[3] or 0))
+        exact = (start + amount if later else start - amount).time()
+        return Wish(day, exact, exact)
+    if later:
+        return Wish(day, (start + _MINUTE).time(), soonest="다음" in later[0])
+    return Wish(day, latest=(start - _MINUTE).time())
+
+
+def _avoiding(refused: Wish | None, start: datetime) -> Wish | None:
+    if refused is None:
+        return None
+    day = start.date()
+    if refused.day not in (None, day):
+        return Wish(day)
+    if refused.latest < time.max:
+        return Wish(day, (datetime.combine(day, refused.latest) + _MINUTE).time())
+    if refused.earliest > time.min:
+        return Wish(day, latest=(datetime.combine(day, refused.earliest) - _MINUTE).time())
+    return Wish(day + timedelta(1))
 
 
 def _day(text: str, today: date) -> date | None:
     if found := _FULL_DATE.search(text):
         month, day = int(found[2]), int(found[3])
-        return date(int(found[1] or today.year + ((month, day) < (today.month, today.day))), month, day)
+        year = int(found[1] or today.year + ((month, day) < (today.month, today.day)))
+        return date(year if year > 99 else 2000 + year, month, day)
+    if found := _PART_OF_MONTH.search(text):
+        month = int(found[1] or today.month)
+        first = date(today.year + (month < today.month), month, _THIRDS[found[2] or "초"])
+        return _on_weekday(max(first, today), text)
     if found := _SPAN.search(text):
         days = _SPANS[_unspaced(found[3])] if found[3] else int(found[1]) * (1 if found[2] == "일" else 7)
         return _on_weekday(today + timedelta(days), text)
@@ -89,7 +155,8 @@ def _day(text: str, today: date) -> date | None:
         return _on_weekday(max(monday, today), f"{found[2]}요일" if found[2] else text)
     if found := _NAMED_DAY.search(text):
         return today + timedelta(_NAMED_DAYS[_unspaced(found[0])])
-    return _on_weekday(today, text) if _WEEKDAY.search(text) else None
+    # Whoever means today says 오늘.
+    return _on_weekday(today + timedelta(1), text) if _WEEKDAY.search(text) else None
 
 
 def _on_weekday(first: date, text: str) -> date:
