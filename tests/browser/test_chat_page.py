@@ -113,6 +113,24 @@ def test_a_confirmation_whose_reply_is_lost_books_once(new_page, url, services, 
     assert len(stored_bookings(services)) == 1
 
 
+def test_a_warning_stays_while_the_card_below_it_is_swapped(chat):
+    chat.say(HEART_ATTACK).tap("잘못 이해했어요").say("정형외과", "아무 선생님이나", "초진", "금요일 10시")
+    chat.tap("다음")
+    expect(chat.page.get_by_label("환자 성함")).to_have_attribute("aria-invalid", "true")
+    expect(chat.last).to_contain_text("내일보다 늦습니다")
+
+
+def test_an_unsent_message_stays_in_view_above_the_notice(new_page, url):
+    page = new_page(**SMALL_PHONE)
+    wire = Wire(page)
+    chat = ChatPage(page, url).say(KNEE)
+    wire.lose, wire.close_too = 100, True
+    chat.field.fill("주차 되나요")
+    chat.field.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("연결이 끊겨")
+    expect(chat.mine.last).to_be_in_viewport(ratio=0.99)
+
+
 def test_a_reload_loses_neither_the_transcript_nor_what_was_being_typed(new_page, url):
     page = new_page(**PHONE)
     wire = Wire(page)

@@ -42,13 +42,15 @@ function phrase(name) {
 }
 
 /**
- * Shows a passing notice above the input, or clears it.
+ * Shows a passing notice above the input, or clears it. Tells whether that changed anything.
  * @param {string} [name]
  */
 export function notify(name) {
   const notice = find("#notice");
   const text = name ? phrase(name) : "";
-  if (notice.textContent !== text) notice.textContent = text;
+  const changed = notice.textContent !== text;
+  if (changed) notice.textContent = text;
+  return changed;
 }
 
 /**

@@ -15,7 +15,10 @@ let voice;
 const connection = new Connection({
   next: () => session.outbox[0] && { ...session.outbox[0], state: session.state },
   onReply: receive,
-  onTrouble: () => notify("reconnecting"),
+  onTrouble() {
+    // The notice takes its room from the end of the transcript, where the unsent message is.
+    if (notify("reconnecting") && !session.outbox[0]?.inPlace) revealLast("instant");
+  },
 });
 
 function showWaiting() {
@@ -61,8 +64,10 @@ function receive({ state, messages, echo }) {
   // A card in answer shows that the server has read the form, and now holds what it held.
   if (sent && "form" in sent.input && messages.some(({ card }) => card)) session.form = {};
 
+  // Only the card is swapped: a warning above it must stay.
+  const kept = inPlace ? previous.messages.slice(0, -1) : [];
   /** @type {Entry} */
-  const entry = { from: "annae", messages };
+  const entry = { from: "annae", messages: [...kept, ...messages] };
   if (inPlace) session.entries.pop();
   session.entries.push(entry);
   session.state = state ?? session.state;

@@ -33,7 +33,9 @@ function renderMessage({ text, choices, card }) {
   const replies = choices
     .filter(({ value }) => !inCard.includes(value))
     .map((choice) => offering(build("reply", { label: choice.label }), choice));
-  if (replies.length) parts.push(build("replies", { replies }));
+  // A way round the form is of use only before it has been filled in.
+  const place = card?.type === "form" ? -1 : parts.length;
+  if (replies.length) parts.splice(place, 0, build("replies", { replies }));
   return parts;
 }
 
