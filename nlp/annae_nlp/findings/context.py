@@ -88,11 +88,16 @@ class Context:
 
     def __init__(self, rules: Sequence[ContextRule], text: str) -> None:
         self._text = text
-        self._cued = [
-            (rule, cues)
-            for rule in rules
-            if (cues := [match.span() for match in rule.cues.finditer(text) if match["cue"]])
-        ]
+        self._cued: list[tuple[ContextRule, list[Span]]] = []
+        searched: re.Pattern[str] | None = None
+        cues: list[Span] = []
+        for rule in rules:
+            # Neighbouring rules often share their cues.
+            if rule.cues is not searched:
+                searched = rule.cues
+                cues = [match.span() for match in searched.finditer(text) if match["cue"]]
+            if cues:
+                self._cued.append((rule, cues))
 
     def status(self, name: str, words: Sequence[Span]) -> Status:
         """The first rule that covers the words decides."""

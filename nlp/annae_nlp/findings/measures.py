@@ -23,7 +23,12 @@ class Measures:
         self._units: dict[str, float] = data["units"]
         self._bands: dict[str, dict[str, list[float]]] = data["bands"]
         self._patterns = [
-            (entry["quantity"], compile_pattern(entry["pattern"], data["parts"]), entry.get("values", {}))
+            (
+                entry["quantity"],
+                frozenset(entry["needs"]),
+                compile_pattern(entry["pattern"], data["parts"]),
+                entry.get("values", {}),
+            )
             for entry in data["patterns"]
         ]
 
@@ -34,7 +39,10 @@ class Measures:
     def read(self, text: str) -> Iterator[Reading]:
         """Earlier patterns win, so the 50일 of 생후 50일째 is an age and not also a duration."""
         taken: set[int] = set()
-        for quantity, pattern, values in self._patterns:
+        letters = set(text)
+        for quantity, needs, pattern, values in self._patterns:
+            if letters.isdisjoint(needs):
+                continue
             for match in pattern.finditer(text):
                 number = range(*match.span("n"))
                 if taken.isdisjoint(number):

@@ -49,7 +49,7 @@ def model_signs(
         yield from _alarms("model", whole, learned.IN_A_CONVERSATION, learned.IN_A_CONVERSATION)
     for n, message in worded:
         alone = whole if len(messages) == 1 else predict(message)
-        yield from _alarms(f"model@{n}", alone, learned.EMERGENCY, learned.CRISIS)
+        yield from _alarms(f"model@{n}", alone, *learned.thresholds(alone))
         for piece in learned.pieces(compact(message)):
             yield from _alarms(
                 f"model@{n}", predict(piece), learned.EMERGENCY_IN_A_PIECE, learned.CRISIS_IN_A_PIECE
