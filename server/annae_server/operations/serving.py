@@ -19,7 +19,7 @@ from annae_server.operations.data_directory import data_directory_lock
 from annae_server.operations.jobs import background_jobs
 from annae_server.operations.logs import configure_logging
 from annae_server.operations.metrics import serve_metrics
-from annae_server.operations.sockets import FreedSocket
+from annae_server.operations.sockets import FreedHandshake, FreedSocket
 from annae_server.security.limits import Limits
 from annae_server.services import open_services
 from annae_server.settings import Settings, SetupError
@@ -38,6 +38,7 @@ def server_config(app: ASGIApp) -> uvicorn.Config:
         server_header=False,
         # The application resolves forwarded addresses itself, from ANNAE_TRUSTED_PROXIES.
         proxy_headers=False,
+        http=FreedHandshake,
         ws=FreedSocket,
         ws_max_size=MAX_FRAME_BYTES,
         # A compressor for each socket would take more memory than everything else.

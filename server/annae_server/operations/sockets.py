@@ -1,12 +1,21 @@
-"""The websocket protocol, made to free a closed connection at once."""
+"""Uvicorn's protocols, made to free a connection's parsers when they are done.
 
+A parser refers back to its owner. Left so, each chat would stay in memory until a full garbage collection,
+which stops every open chat.
+"""
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+
+
+class FreedHandshake(HttpToolsProtocol):
+    def handle_websocket_upgrade(self) -> None:
+        super().handle_websocket_upgrade()
+        del self.parser
 
 
 class FreedSocket(WebSocketsSansIOProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        # The parser and the error that ended it refer back to their owner. Left so, each closed chat
-        # would stay in memory until a full garbage collection, which stops every open chat.
         self.conn.parser.close()
         self.conn.parser_exc = None
