@@ -67,7 +67,7 @@ def test_the_form_reveals_that_the_fever_is_an_infants(chat, services):
 
 
 def test_an_emergency_typed_in_the_middle_of_booking(chat, services):
-    chat.describe(KNEE).reach_form().fill_form().say(HEART_ATTACK)
+    chat.describe(KNEE).reach_form().fill_form(born="19950309").say(HEART_ATTACK)
     expect(chat.last.get_by_role("link", name="119 전화하기")).to_be_in_viewport(ratio=1)
     expect(chat.page.locator("input")).to_have_count(0)
 

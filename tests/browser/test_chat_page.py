@@ -120,6 +120,17 @@ def test_a_warning_stays_while_the_card_below_it_is_swapped(chat):
     expect(chat.last).to_contain_text("내일보다 늦습니다")
 
 
+def test_a_mistake_is_no_longer_shown_once_it_is_being_corrected(chat):
+    chat.say(KNEE).reach_form().tap("다음")
+    chat.page.get_by_label("환자 성함").fill("김안내")
+    expect(chat.page.locator("#error-name")).to_be_hidden()
+    expect(chat.page.locator("#error-phone")).to_be_visible()
+
+
+def test_the_opening_leads_to_a_booking_made_earlier(chat):
+    expect(chat.tap("예약 확인·변경·취소").last).to_contain_text("링크")
+
+
 def test_an_unsent_message_stays_in_view_above_the_notice(new_page, url):
     page = new_page(**SMALL_PHONE)
     wire = Wire(page)

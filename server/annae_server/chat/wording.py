@@ -48,6 +48,7 @@ WHAT_TO_BRING = (
     "오실 때 신분증을 꼭 가져오십시오. 금식이나 서류처럼 따로 준비하실 것은 병원에 확인해 주십시오."
 )
 MAY_CHANGE_LATER = "예약하신 뒤에도 예약 페이지에서 시간을 바꾸거나 취소하실 수 있습니다."
+# By whether the clinic sends texts.
 TEXTS = {
     True: "예약이 확정되면 안내 문자를 보내 드립니다.",
     False: "안내 문자는 보내 드리지 않습니다. 예약이 확정될 때 나오는 링크를 보관해 주십시오.",
@@ -124,7 +125,7 @@ BECAUSE = "{words} 같은 표현을 보고 골랐습니다."
 STILL_VAGUE = "말씀만으로는 진료과를 좁히기 어렵습니다."
 TWO_COMPLAINTS = "서로 다른 두 증상으로 보여 진료과를 각각 안내해 드립니다."
 BOOKING_IS_OPTIONAL = "원하시면 진료를 예약하실 수 있습니다."
-NOT_HERE = "저희 병원에는 {specialty} 진료가 없습니다. 가까운 {specialty} 병·의원을 이용해 주십시오."
+NOT_HERE = "저희 병원에는 {specialty} 진료가 없습니다. 가까운 다른 병원을 이용해 주십시오."
 INSTEAD = "저희 병원에는 {specialty} 진료가 따로 없어 {department}에서 먼저 보실 수 있습니다."
 FITTING = "알맞은 진료과: {specialties}"
 BEST, SECOND_COMPLAINT = "추천", "다른 증상"
@@ -134,6 +135,7 @@ OTHER_DEPARTMENT, RESUME = "다른 진료과 보기", "하던 예약 계속하�
 
 ASK_DEPARTMENT = "어느 진료과를 찾으십니까? 잘 모르시면 증상을 적어 주십시오."
 ASK_BRANCH = "내과는 분야별로 나뉘어 있습니다. 어느 분야를 찾으십니까? 잘 모르시면 증상을 적어 주십시오."
+ASK_WHICH = "어느 진료과로 예약하시겠습니까? 잘 모르시면 증상을 적어 주십시오."
 NO_SUCH_DOCTOR = "말씀하신 성함의 의료진을 찾지 못했습니다."
 BOOK_ANEW = "진료과나 의료진을 바꾸시려면 새로 예약하신 뒤에 기존 예약을 취소해 주십시오."
 NO_DEPARTMENTS = "아직 온라인 예약을 받지 않습니다."
@@ -153,7 +155,7 @@ TOO_LATE_TITLE = "더 빨리 진료받으셔야 합니다"
 NONE_SOON = "오늘이나 내일 예약할 수 있는 시간이 없습니다."
 CHOSE_LATE = "고르신 시간은 내일보다 늦습니다."
 GO_ELSEWHERE = (
-    "기다리지 마시고 가까운 다른 병·의원에서 진료를 받으십시오. 문을 연 곳은 119에서도 안내해 드립니다."
+    "기다리지 마시고 가까운 다른 병원에서 진료를 받으십시오. 문을 연 곳은 119에서도 안내해 드립니다."
 )
 ASK_VISIT = "저희 병원 {department}에는 처음 오십니까?"
 WISH_NOTED = "시간은 말씀하신 때로 찾아보겠습니다."
@@ -180,6 +182,7 @@ ASK_BIRTH_DATE = "진료받으실 분의 생년월일 8자리를 적어 주십�
 ASK_GUARDIAN_NAME = "만 14세 미만은 보호자의 동의가 필요합니다. 보호자 성함을 적어 주십시오."
 ASK_GUARDIAN_PHONE = "보호자 전화번호를 적어 주십시오."
 SAME_PATIENT = "같은 분이에요 ({name})"
+CHECK_NAME, NAME_IS_RIGHT, NAME_IS_WRONG = "성함이 ‘{name}’ 맞으십니까?", "네, 맞아요", "아니요"
 ONE_NAME = "한 분씩 예약해 드립니다. 먼저 예약하실 분의 성함만 적어 주십시오."
 WRONG_PHONE = "전화번호의 자릿수가 맞지 않습니다. 0으로 시작하는 번호를 끝까지 적어 주십시오."
 WRONG_BIRTH_DATE = "날짜를 읽지 못했습니다. 태어나신 해, 월, 일이 모두 맞는지 확인해 주십시오."
@@ -200,7 +203,7 @@ ASK_WHAT_TO_CHANGE = "아직 예약되지 않았습니다. 무엇을 바꾸시�
 CONFIRM, CHANGE_TIME, CHANGE_DETAILS = "예약 확정", "시간 바꾸기", "정보 고치기"
 SHARED = {True: "의료진에게 전달", False: "전달하지 않음"}
 BORN = "{born.year}년 {born.month}월 {born.day}일 (만 {age}세)"
-ASK_CODE = "{phone} 번호로 인증 문자를 요청했습니다. 가장 최근에 받으신 6자리를 적어 주십시오."
+ASK_CODE = "{phone} 번호로 오는 문자의 인증번호 6자리를 적어 주십시오. 여러 번 받으셨다면 마지막 것입니다."
 RESEND = "인증번호 다시 받기"
 ABANDONED = "진행 중이던 예약을 그만두었습니다. 새로 접수된 예약은 없습니다."
 
@@ -229,9 +232,12 @@ ANYTHING_ELSE = "더 도와드릴 일이 있으십니까?"
 FAREWELL = "이용해 주셔서 고맙습니다. 필요하시면 언제든 다시 말씀해 주십시오."
 FOR_A_RELATIVE = "가족 예약하기"
 NO_BOOKINGS = "변경하거나 취소할 수 있는 예약이 없습니다."
-USE_LINK = (
-    "예약하실 때 받으신 링크를 여시거나 여기에 붙여 넣어 주십시오. 링크가 없으시면 병원으로 전화해 주십시오."
-)
+USE_LINK = "예약하실 때 받으신 링크를 여시거나 여기에 붙여 넣어 주십시오."
+# By whether the clinic sends texts.
+WITHOUT_LINK = {
+    True: "링크가 없으시면 휴대전화 번호로 찾으실 수 있습니다.",
+    False: "링크가 없으시면 병원으로 전화해 주십시오.",
+}
 UNKNOWN_LINK = "이 링크의 예약을 찾을 수 없습니다. 주소를 다시 확인하시거나 병원으로 전화해 주십시오."
 NO_LOOKUP = "다른 사람이 볼 수 없도록, 성함이나 번호만으로는 예약을 찾아 드리지 않습니다."
 FIND_BY_PHONE = "휴대전화 번호로 찾기"

@@ -77,7 +77,11 @@ def booking_page(
     request: Request, services: ServicesDep, token: str, done: Literal["moved"] | None = None
 ) -> Response:
     with services.db.read() as session:
-        return _page(request, services, session, _linked(session, token), "booking", moved=done == "moved")
+        if booking := find_by_link(session, token):
+            return _page(request, services, session, booking, "booking", moved=done == "moved")
+        clinic = read_clinic(session)
+    context = {"clinic": clinic, "calls": call_links(clinic.phone)}
+    return render(request, "patient/unknown.html", context, status_code=404)
 
 
 @router.get("/b/{token}/visit.ics")
@@ -129,10 +133,7 @@ def cancel(services: ServicesDep, token: str) -> Response:
 def _linked(session: Session, token: str) -> Booking:
     if booking := find_by_link(session, token):
         return booking
-    phone = get_clinic(session).phone
-    raise HTTPException(
-        404, f"{wording.UNKNOWN_LINK} {phone and wording.CLINIC_PHONE.format(phone=phone)}".strip()
-    )
+    raise HTTPException(404, wording.UNKNOWN_LINK)
 
 
 def _picker(

@@ -157,6 +157,19 @@ def story(triage):
         ([*TO_REVIEW, "다른 시간으로 바꿀래요"], Stage.TIME, "날짜와 시간"),
         (["예약 취소할래요"], Stage.BOOKINGS, "링크"),
         (["예약 취소할래요", "김안내요"], Stage.BOOKINGS, wording.NO_LOOKUP),
+        ([*TO_NAME, "성함은 오판석"], Stage.DETAILS, wording.ASK_PHONE),
+        ([*TO_NAME, "아니요 김안내요"], Stage.DETAILS, wording.ASK_PHONE),
+        ([*TO_NAME, "아 잠시만요"], Stage.DETAILS, wording.NO_HURRY),
+        ([*TO_NAME, "그건 됐고", "아뇨"], Stage.DETAILS, wording.ASK_NAME),
+        (
+            [*TO_NAME, "응우옌 티 란", "네", "01012345678 19950309", "네", "아니요"],
+            Stage.REVIEW,
+            "응우옌 티 란",
+        ),
+        ([*TO_REVIEW, "01012341234 아니 01012344321"], Stage.REVIEW, "010-1234-4321"),
+        ([*TO_REVIEW, "아뇨", "시간이요"], Stage.TIME, "날짜와 시간"),
+        ([*TO_REVIEW, "아뇨", "전화번호요"], Stage.DETAILS, wording.ASK_PHONE),
+        (["안과 가야 돼요 정형외과 가야 돼요?"], Stage.DEPARTMENT, wording.ASK_WHICH),
         (["정형외가 예악"], Stage.DOCTOR, "황우람"),
         (["박철수 선생님 예약이요"], Stage.DEPARTMENT, wording.NO_SUCH_DOCTOR),
         (["남편이랑 둘 다 예약할게요"], Stage.DEPARTMENT, wording.ONE_AT_A_TIME),
@@ -216,6 +229,11 @@ def test_a_wish_given_early_is_kept_for_the_calendar(story):
 def test_a_doctor_and_a_time_told_with_the_complaint_are_not_asked_again(story):
     played = story("오늘 아침부터 무릎이 아파서 다음 주 화요일에 안한결 선생님 재진 예약하고 싶어요", "네")
     assert played.effects == [effects.FindTimes(Wish(date(2027, 1, 12)), 1, 2, "return")]
+
+
+@pytest.mark.parametrize(("text", "day"), [("아무 때나", date(2027, 1, 5)), ("제일 빠른 시간", None)])
+def test_any_time_keeps_the_day_shown_and_the_soonest_does_not(story, text, day):
+    assert story(*TO_TIME, text).effects[0].wish == Wish(day, soonest=True)
 
 
 def test_a_corrected_name_is_taken_and_consents_anew(story):
@@ -409,6 +427,7 @@ def test_a_name_does_not_tip_the_model_but_another_symptom_does():
         ("엄마 예약이에요", Stage.DEPARTMENT),
         ("주차 되나요", Stage.MENU),
         ("고마워요", Stage.MENU),
+        ("문자를 지웠어요", Stage.BOOKINGS),
         ("예약 취소하고 사라지고 싶어요", Stage.ALARM),
         ("아버지 가시고 나도 가고 싶어요 예약 취소", Stage.ALARM),
         ("예약 취소해 주세요 나 이제 갈래요 안녕", Stage.ALARM),

@@ -38,6 +38,7 @@ def at(hour, minute=0):
         ("수요일", Wish(january(13))),
         ("이번 주 수요일", Wish(january(6))),
         ("2월 초", Wish(date(2027, 2, 1))),
+        ("모레 점심 전에", Wish(january(8), latest=time(11, 59))),
         ("월말", Wish(january(21))),
         ("27년 1월 13일", Wish(january(13))),
         ("2021년 5월 3일", None),
@@ -335,7 +336,7 @@ def test_corrections(text, meant):
     ],
 )
 def test_specialties(text, specialty):
-    assert intents.parse_specialty(text) == specialty
+    assert intents.parse_specialties(text) == ([specialty] if specialty else [])
 
 
 @pytest.mark.parametrize(

@@ -127,8 +127,8 @@ def test_an_unknown_link_finds_nothing(client, link, token, tail):
     assert client.get(f"/b/{token}{tail}").status_code == 404
 
 
-def test_an_unknown_link_says_which_number_to_call(client):
-    assert "02-0000-0000" in client.get(f"/b/{'A' * 24}", headers={"accept": "text/html"}).text
+def test_an_unknown_link_offers_to_call_the_clinic(client):
+    assert 'href="tel:0200000000"' in client.get(f"/b/{'A' * 24}").text
 
 
 def test_opening_the_pages_changes_nothing(client, services, link):

@@ -113,6 +113,10 @@ function form({ values, errors, has_symptoms, child_if_born_after }) {
     else input.value = String(value);
     find(`#error-${input.name}`, element).textContent = errors[input.name] ?? "";
     input.setAttribute("aria-invalid", String(input.name in errors));
+    input.addEventListener("input", () => {
+      input.setAttribute("aria-invalid", "false");
+      find(`#error-${input.name}`, element).textContent = "";
+    });
   }
 
   const birth = /** @type {HTMLInputElement} */ (find("[name=birth_date]", element));

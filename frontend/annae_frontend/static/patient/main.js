@@ -89,6 +89,7 @@ log.addEventListener("click", ({ target }) => {
   const button = /** @type {HTMLElement} */ (target).closest("button");
   const choice = button?.dataset.choice;
   if (!choice || session.outbox.length) return;
+  if (choice === "same_patient") session.form = {};
   send({ choice }, button.matches(".day") ? undefined : button.dataset.label);
 });
 

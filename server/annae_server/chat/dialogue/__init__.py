@@ -11,7 +11,7 @@ from annae_server.chat.dialogue import (
     choosing,
     clinic,
     confirming,
-    details,
+    form,
     managing,
     scheduling,
     stages,
@@ -102,7 +102,7 @@ def _handle(turn: Turn, event: Tapped | Form | Unreadable | effects.Outcome) -> 
         case Tapped():
             stages.choose(turn, event.value)
         case Form():
-            details.submit(turn, event)
+            form.submit(turn, event)
         case Unreadable():
             turn.say(wording.MALFORMED)
         case effects.DoctorsFound():

@@ -29,7 +29,7 @@ def greeting(clinic: Directory) -> list[Message]:
     tiles = [Option(choice.label, choice.value, note=wording.MENU_NOTES[choice.label]) for choice in MENU]
     return [
         Message(introduction(clinic)),
-        Message(wording.MENU, MENU, OptionsCard(wording.MENU, tiles, tiles=True)),
+        Message(wording.MENU, (*MENU, MY_BOOKINGS), OptionsCard(wording.MENU, tiles, tiles=True)),
     ]
 
 

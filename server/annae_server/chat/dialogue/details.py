@@ -1,24 +1,22 @@
-"""Who the patient is and what they consent to: one form on the page, or one question at a time."""
+"""Who the patient is and what they consent to, asked one question at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from annae_nlp.assessment import Kind, Urgency
-from annae_nlp.text import MAX_CHARACTERS, clean
 from annae_server.booking import patients
 from annae_server.booking.consents import TITLES
-from annae_server.booking.errors import ConsentRequiredError, GuardianRequiredError, InvalidDetailError
+from annae_server.booking.errors import InvalidDetailError
 from annae_server.chat import wording
 from annae_server.chat.dialogue import alarms, confirming, consulting, scheduling
 from annae_server.chat.dialogue.turn import Turn
 from annae_server.chat.parsing import answers, intents, people
 from annae_server.chat.parsing.times import parse_wish
-from annae_server.chat.protocol import Choice, Form, FormCard
+from annae_server.chat.protocol import Choice, FormCard
 from annae_server.chat.state import Details, Stage
 from annae_server.korean import dashed_phone
 from annae_server.schema import ConsentKind
-from annae_server.security.masking import mask_resident_numbers
 
-_QUESTIONS = {
+QUESTIONS = {
     "name": wording.ASK_NAME,
     "phone": wording.ASK_PHONE,
     "birth_date": wording.ASK_BIRTH_DATE,
@@ -40,8 +38,8 @@ def missing(turn: Turn) -> str | None:
     return next((name for name in needed if getattr(details, name) is None), None)
 
 
-def is_asking_who(turn: Turn) -> bool:
-    return missing(turn) in _QUESTIONS
+def _is_asking_who(turn: Turn) -> bool:
+    return missing(turn) in QUESTIONS
 
 
 def ask_detail(turn: Turn) -> None:
@@ -53,9 +51,9 @@ def ask_detail(turn: Turn) -> None:
         known = _as_typed(turn.state.earlier) | _as_typed(turn.state.details)
         last = turn.state.last_patient.name
         again = [Choice(wording.SAME_PATIENT.format(name=last), "same_patient")] if last else []
-        turn.ask(wording.ASK_NAME, *again, card=_form_card(turn, known, {}))
-    elif name in _QUESTIONS:
-        turn.ask(_QUESTIONS[name], *_same_as_before(turn, name))
+        turn.ask(wording.ASK_NAME, *again, card=form_card(turn, known, {}))
+    elif name in QUESTIONS:
+        turn.ask(QUESTIONS[name], *_same_as_before(turn, name))
     else:
         kind = ConsentKind(name)
         text = wording.ASK_CONSENT.format(title=TITLES[kind], wording=turn.clinic.consent(kind))
@@ -79,10 +77,10 @@ def _same_as_before(turn: Turn, name: str) -> list[Choice]:
 def take_last_patient(turn: Turn) -> None:
     """Each booking has consents of its own."""
     turn.state.details = Details()
-    _record(turn, turn.state.last_patient.model_dump(exclude_none=True))
+    record(turn, turn.state.last_patient.model_dump(exclude_none=True))
 
 
-def _form_card(turn: Turn, values: dict[str, str | bool], errors: dict[str, str]) -> FormCard:
+def form_card(turn: Turn, values: dict[str, str | bool], errors: dict[str, str]) -> FormCard:
     fourteen_years_ago = f"{turn.today.year - 14}{turn.today:%m%d}"
     return FormCard(wording.FORM, values, errors, bool(turn.state.case.messages), fourteen_years_ago)
 
@@ -90,7 +88,7 @@ def _form_card(turn: Turn, values: dict[str, str | bool], errors: dict[str, str]
 def hear_detail(turn: Turn, text: str) -> bool:
     """Takes whatever the text holds, so that 홍길동 010-1234-5678 19550309 answers three questions."""
     asked = missing(turn) or ""
-    if asked not in _QUESTIONS:
+    if asked not in QUESTIONS:
         agrees = answers.parse_yes_no(text)
         if agrees is not None:
             consent(turn, agrees)
@@ -102,6 +100,11 @@ def hear_detail(turn: Turn, text: str) -> bool:
             return False
         return True
 
+    unusual = next((value for value in turn.state.offered if value.startswith("name:")), "")
+    if unusual and (agrees := answers.parse_yes_no(text)) is not None:
+        if agrees:
+            take_name(turn, unusual.removeprefix("name:"))
+        return True
     if "same_patient" in turn.state.offered and answers.says_the_same(text):
         take_last_patient(turn)
         return True
@@ -110,19 +113,35 @@ def hear_detail(turn: Turn, text: str) -> bool:
         return True
     if (same := _same_as_before(turn, asked)) and (answers.says_the_same(text) or answers.parse_yes_no(text)):
         text = same[0].label
+    return _take_answers(turn, asked, people.correct_part(text))
+
+
+def _take_answers(turn: Turn, asked: str, text: str) -> bool:
     prefix = "guardian_" if asked.startswith("guardian_") else ""
     found: dict[str, object] = {}
-    if asked.endswith("name") and (name := _name_in(turn, text)):
+    name = _name_in(turn, text) if asked.endswith("name") else None
+    if name and (people.is_usual_korean_name(name) or name.isascii()):
         found[asked] = name
     if phone := people.parse_phone(text):
         try:
-            found[f"{prefix}phone"] = _phone(turn, phone)
+            found[f"{prefix}phone"] = reachable_phone(turn, phone)
         except InvalidDetailError as error:
             turn.say(error.message)
     if not prefix and (born := people.parse_birth_date(text, turn.today)):
         found["birth_date"] = born
-    _record(turn, found)
-    return bool(found or phone)
+    record(turn, found)
+    if turn.state.stage is Stage.DETAILS and asked not in found:
+        if name:
+            # Any few words could be a name from abroad, so only the patient can tell.
+            right = Choice(wording.NAME_IS_RIGHT, f"name:{name}", primary=True)
+            turn.ask(wording.CHECK_NAME.format(name=name), right, Choice(wording.NAME_IS_WRONG, "retry"))
+        elif found:
+            turn.say(wording.NOTED)
+    return bool(found or phone or name)
+
+
+def take_name(turn: Turn, name: str) -> None:
+    record(turn, {missing(turn) or "name": name})
 
 
 def hear_correction(turn: Turn, text: str) -> bool:
@@ -149,9 +168,9 @@ def hear_correction(turn: Turn, text: str) -> bool:
 def explain(turn: Turn, text: str) -> bool:
     """Says what was wrong with a number, or why the details are asked for."""
     mistake = _MISTAKES.get((missing(turn) or "").removeprefix("guardian_"))
-    if is_asking_who(turn) and answers.asks_about_details(text):
+    if _is_asking_who(turn) and answers.asks_about_details(text):
         turn.say(wording.ABOUT_DETAILS)
-    elif is_asking_who(turn) and people.says_whose(text):
+    elif _is_asking_who(turn) and people.says_whose(text):
         turn.say(wording.NOTED)
     elif mistake and people.is_meant_as_a_number(text):
         turn.say(mistake)
@@ -171,7 +190,7 @@ def _name_in(turn: Turn, text: str) -> str | None:
     return None if is_symptom else name
 
 
-def _phone(turn: Turn, text: str) -> str:
+def reachable_phone(turn: Turn, text: str) -> str:
     phone = patients.parse_phone(text)
     if turn.context.texting and not patients.is_mobile(phone):
         raise InvalidDetailError(wording.NEEDS_MOBILE)
@@ -186,10 +205,10 @@ def consent(turn: Turn, agrees: bool) -> None:
         turn.state.details = turn.state.earlier = Details()
         turn.go(Stage.MENU)
     else:
-        _record(turn, {kind: agrees})
+        record(turn, {kind: agrees})
 
 
-def _record(turn: Turn, found: dict[str, object]) -> None:
+def record(turn: Turn, found: dict[str, object]) -> None:
     """A birth date may turn a mild complaint into an emergency."""
     state = turn.state
     state.details = state.details.model_copy(update=found)
@@ -218,64 +237,3 @@ def edit(turn: Turn, fields: Sequence[str] = ()) -> None:
         kept |= {"guardian_name": None, "guardian_phone": None}
     state.details, state.code = Details.model_validate(kept), None
     turn.go(Stage.DETAILS)
-
-
-def submit(turn: Turn, form: Form) -> None:
-    state = turn.state
-    values = {
-        name: clean(mask_resident_numbers(clean(value[:MAX_CHARACTERS])))[:MAX_CHARACTERS]
-        if isinstance(value, str)
-        else value
-        for name, value in form
-    }
-    for text in (str(values[name]) for name in _QUESTIONS):
-        # What the case holds already has had its alarm.
-        if (
-            any(map(str.isalpha, text))
-            and text not in state.case.messages
-            and alarms.sounds_for_any_text(turn, state.case, text)
-        ):
-            return
-    if state.stage is not Stage.DETAILS:
-        turn.say(wording.STALE_CHOICE)
-        return
-
-    found, errors = _parse(turn, Form.model_validate(values))
-    state.details = Details()
-    # Even a form with mistakes may reveal an infant's age.
-    _record(turn, found)
-    if errors and state.stage is Stage.DETAILS:
-        state.earlier, state.details = state.details, Details()
-        turn.ask("\n".join(errors.values()), card=_form_card(turn, values, errors))
-
-
-def _parse(turn: Turn, form: Form) -> tuple[dict[str, object], dict[str, str]]:
-    found: dict[str, object] = {}
-    errors: dict[str, str] = {}
-
-    def take(name: str, text: str, parse: Callable[[str], object]) -> None:
-        try:
-            found[name] = parse(text)
-        except InvalidDetailError as error:
-            explanation = error.message if text else _QUESTIONS[name]
-            errors[name] = wording.MASKED if people.has_masked_number(text) else explanation
-
-    take("name", form.name, patients.parse_name)
-    take("birth_date", form.birth_date, lambda text: patients.parse_birth_date(text, turn.today))
-    take("phone", form.phone, lambda text: _phone(turn, text))
-    born = Details.model_validate(found).birth_date
-    if born and patients.needs_guardian(born, turn.today):
-        take("guardian_name", form.guardian_name, patients.parse_name)
-        if not form.guardian_name:
-            errors["guardian_name"] = GuardianRequiredError.message
-        if form.guardian_phone or "phone" in found:
-            take("guardian_phone", form.guardian_phone or form.phone, lambda text: _phone(turn, text))
-    if form.personal:
-        found["personal"] = True
-    else:
-        errors["personal"] = ConsentRequiredError.message
-    if turn.state.case.messages:
-        found |= {"health": form.health, "training": form.training}
-        if form.training and not form.health:
-            errors["training"] = wording.TRAINING_NEEDS_HEALTH
-    return found, errors

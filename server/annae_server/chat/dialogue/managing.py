@@ -43,7 +43,8 @@ def ask_bookings(turn: Turn) -> None:
 def _ask_for_proof(turn: Turn) -> None:
     # A name, a phone number or a booking code proves nothing: others may know them.
     phone = turn.clinic.phone and wording.CLINIC_PHONE.format(phone=turn.clinic.phone)
-    turn.ask(f"{wording.USE_LINK}\n{phone}".strip(), *_by_phone(turn), RESTART)
+    text = f"{wording.USE_LINK} {wording.WITHOUT_LINK[turn.context.texting]}\n{phone}"
+    turn.ask(text.strip(), *_by_phone(turn), RESTART)
 
 
 def _by_phone(turn: Turn) -> list[Choice]:
@@ -88,7 +89,7 @@ def hear_whose(turn: Turn, text: str) -> bool:
     if any(letters(name) in letters(text) for name in names):
         begin(turn, turn.state.errand, text)
     elif not hear_recovery_phone(turn, text):
-        if not (any(map(str.isalnum, text)) and people.is_only_details(text)):
+        if not (any(map(str.isalnum, text)) and (text.isascii() or people.is_only_details(text))):
             return False
         turn.say(wording.NO_LOOKUP)
     return True

@@ -1,5 +1,6 @@
 """Departments and doctors that a typed message names."""
 
+from annae_nlp.specialties import Specialty
 from annae_server.chat import wording
 from annae_server.chat.dialogue import choosing, routing, scheduling
 from annae_server.chat.dialogue.turn import Turn
@@ -81,7 +82,10 @@ def names_a_stranger(turn: Turn, text: str) -> bool:
 def hear_department_or_doctor(turn: Turn, text: str) -> bool:
     """Takes a department, a specialty or a doctor named in the text, and a time named beside it."""
     department = _department_named(turn, text)
-    specialty = intents.parse_specialty(text)
+    specialties = intents.parse_specialties(text)
+    if _ask_which(turn, specialties):
+        return True
+    specialty = next(iter(specialties), None)
     # 소화기내과 holds 내과, and 정형외과 holds 외과: the longer name is the one meant.
     if specialty and (
         department is None or (department.name != specialty.korean and department.name in specialty.korean)
@@ -115,6 +119,16 @@ def hear_department_or_doctor(turn: Turn, text: str) -> bool:
         if turn.state.stage is Stage.VISIT:
             turn.go(Stage.TIME)
     return True
+
+
+def _ask_which(turn: Turn, specialties: list[Specialty]) -> bool:
+    """소아과 가야 돼요, 피부과 가야 돼요? chooses neither."""
+    here = (routing.department_for(turn.clinic, specialty) for specialty in specialties)
+    choices = dict.fromkeys(choosing.department_choice(each) for each in here if each)
+    if len(choices) > 1:
+        turn.go(Stage.DEPARTMENT)
+        turn.ask(wording.ASK_WHICH, *choices, choosing.OTHER_DEPARTMENT)
+    return len(choices) > 1
 
 
 def _take_doctor(turn: Turn, doctor: DoctorEntry) -> None:

@@ -82,7 +82,9 @@ def _hear_errand(turn: Turn, text: str, intent: Intent) -> None:
 
 def _hear_wish_to_book(turn: Turn, text: str, intent: Intent | None) -> bool:
     state = turn.state
-    is_easy = answers.wants_any_doctor(text) or ("제일" in text and answers.wants_soonest(text))
+    # 빨리요 by itself is no wish to book.
+    may_choose = state.stage is Stage.ADVICE or "제일" in text
+    is_easy = answers.wants_any_doctor(text) or (may_choose and answers.wants_soonest(text))
     asks = intent is not None or (is_easy and answers.is_only_about_the_visit(text))
     if state.stage in (Stage.MENU, Stage.DEPARTMENT) and is_formula(text, while_booking=False):
         # 내일 오후요 or 재진이에요, before any department, is no complaint.

@@ -19,8 +19,15 @@ from annae_server.korean import korean_datetime
 from annae_server.schema import Visit
 
 
+def _plain_wish(turn: Turn, text: str) -> Wish | None:
+    wish, last = parse_wish(text, turn.today), turn.state.last_slot
+    if last and "같은날" in text.replace(" ", ""):
+        return replace(wish or Wish(), day=seoul_day(last.start))
+    return wish
+
+
 def note_wish(turn: Turn, text: str) -> bool:
-    wish, before = parse_wish(text, turn.today), turn.state.wish
+    wish, before = _plain_wish(turn, text), turn.state.wish
     if wish:
         turn.state.wish = replace(wish, day=wish.day or (before.day if before else None))
     return wish is not None
@@ -77,7 +84,9 @@ def hear_time(turn: Turn, text: str) -> bool:
         state.visit = visit
         wish = wish or (_exactly(state.slot.start) if state.slot and state.stage is not Stage.TIME else None)
     if answers.wants_soonest(text) and (wish or state.stage is Stage.TIME):
-        state.wish = replace(wish or Wish(), soonest=True)
+        # 아무 때나 is about the day on the screen, and 제일 빠른 시간 about any day.
+        day = (wish.day if wish else None) or (state.day if "아무" in text else None)
+        state.wish = replace(wish or Wish(), day=day, soonest=True)
     elif wish:
         # 10시 반 means the day that is on the screen.
         state.wish = replace(wish, day=wish.day or state.day)
@@ -92,7 +101,7 @@ def hear_time(turn: Turn, text: str) -> bool:
 def _wish_in(turn: Turn, text: str) -> Wish | None:
     state = turn.state
     shown = [_slot(value.removeprefix("time:")).start for value in state.offered if value.startswith("time:")]
-    wish = parse_wish(text, turn.today)
+    wish = _plain_wish(turn, text)
     if shown and not wish and answers.wants_latest(text):
         return _exactly(shown[-1])
     chosen = (state.slot, state.changing, state.last_slot)

@@ -115,6 +115,7 @@ _ACTIONS: dict[str, Callable[[Turn, str], object]] = {
     "day": lambda turn, value: scheduling.pick_day(turn, date.fromisoformat(value)),
     "time": scheduling.pick_time,
     "same": details.hear_detail,
+    "name": details.take_name,
     "same_patient": lambda turn, _: details.take_last_patient(turn),
     "consent": lambda turn, value: details.consent(turn, value == "yes"),
     "edit": lambda turn, _: details.edit(turn),

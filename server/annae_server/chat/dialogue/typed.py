@@ -56,7 +56,7 @@ def handle(turn: Turn, text: str) -> None:
 
     if state.stage is not Stage.DETAILS:
         text = intents.respelled(text)
-    meant = answers.parse_correction(text) or text
+    meant = intents.without_fillers(answers.parse_correction(text) or text)
     intent, topics = intents.parse_intent(meant), intents.parse_topics(meant)
     has_booked = state.tokens and state.stage in (Stage.MENU, Stage.BOOKINGS)
     if has_booked:
@@ -132,12 +132,8 @@ def _hear_answer(turn: Turn, text: str, intent: Intent | None, topics: list[Topi
     if state.stage is Stage.DEPARTMENT and answers.is_unsure(text):
         turn.go(Stage.SYMPTOM)
         return True
-    if hear := _ANSWERS.get(state.stage):
-        # 아니 김안내요 is a name, but 아니요, 그대로 둘게요 must not lose its no.
-        meant = answers.parse_correction(text) if state.stage is Stage.DETAILS else None
-        if hear(turn, text) or (meant and details.is_asking_who(turn) and hear(turn, meant)):
-            return True
-    return _hear_second_thoughts(turn, text)
+    hear = _ANSWERS.get(state.stage)
+    return (hear is not None and hear(turn, text)) or _hear_second_thoughts(turn, text)
 
 
 def _hear_second_thoughts(turn: Turn, text: str) -> bool:

@@ -12,7 +12,7 @@ _AFFIRMING = (
 # These take up an offer. They are no answer to a question of fact, nor a consent.
 _TAKING = "알겠어|알겠습니다|알았어|그럼|(?:[그이](?:걸|거|시간|분|선생님|쪽)|거기)으?로"
 _ENDING = (
-    "(?:해요|합니다|할[게께래]요?|함|해주세요|해줘요?|하기|하죠|이요|이죠|입니다|부탁(?:해요|합니다|드려요|드립니다))?"
+    "(?:해요|합니다|할[게께래]요?|함|해주세요|해줘요?|하기|하죠|하지요|이요|이죠|입니다|부탁(?:해요|합니다|드려요|드립니다))?"
     "(?:감사합니다|고맙습니다|고마워요)?"
 )
 _YES = re.compile(f"(?:(?:{_AFFIRMING})요?)+{_ENDING}")
@@ -49,6 +49,7 @@ _SOONEST = re.compile(r"빠른|빨리|아무때나|아무시간|^아무거나|^�
 _DETAILS = {"name": "이름|성함", "phone": "(?<!인증)번호|연락처", "birth_date": "생년월일|생일"}
 _OTHER_DETAILS = re.compile(
     rf"(?:{'|'.join(_DETAILS.values())}|정보).{{0,6}}(?:틀|잘못|수정|고[치칠쳐]|{CHANGE})"
+    rf"|^(?:전화)?(?:{'|'.join(_DETAILS.values())}|정보)이?요?$"
 )
 _SAME = re.compile(
     r"(?:네|예)?(?:(?:위|아까|방금|앞)(?:와|과|랑|하고)|번호[는도]?)*"
@@ -57,9 +58,10 @@ _SAME = re.compile(
 _SAME_DOCTOR = re.compile(r"(?:같은|아까그?|방금그?)(?:선생|의사|원장|(?:진료)?과)")
 _ABOUT_DETAILS = re.compile(
     r"^왜|왜(?:필요|물어|적어|알려)|꼭.{0,6}(?:해야|적어야|써야|필요)|[음양]력|(?:전화|폰|번호)[가는이]?없"
+    r"|번호로.{0,3}[되돼]"
 )
 _NOTHING_MORE = re.compile(
-    r"(?:아니[요오]|아뇨|이제)?(?:없어요|없습니다|됐어요|됐습니다|괜찮아요|괜찮습니다)"
+    r"(?:아니[요오]|아뇨|이제)?(?:없어요|없습니다|됐어요|됐습니다|괜찮아요|괜찮습니다|끝)"
 )
 # A denial, a doubt or an "also" answers or adds; it replaces nothing.
 _NO_REPLACEMENT = re.compile(r"^아니[요오]|^아뇨|\S[도만] |없|않|안 |괜찮|몰라|모르")

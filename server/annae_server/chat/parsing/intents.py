@@ -53,10 +53,10 @@ _INTENTS = {
     Intent.CANCEL: r"취소(?![는를]?(?:안|말|하지|아니))|예약.{0,4}(?:안할|없애|지워)",
     Intent.MOVE: (
         rf"(?:예약|시간|날짜|일정).{{0,12}}{CHANGE}(?![지져졌])"
-        rf"|^{CHANGE}{_POLITE}$|^다른(?:시간|날)"
+        rf"|^{CHANGE}{_POLITE}$|^다른(?:시간|날)|^(?:시간|날짜)이?요$"
     ),
     Intent.VIEW: (
-        r"예약.{0,6}(?:확인|조회|내역|됐|되었|언제였)|^[내제]예약|^(?:예약)?링크"
+        r"예약.{0,6}(?:확인|조회|내역|됐|되었|언제였)|^[내제]예약|^(?:예약)?링크|^문자[를가]?(?:지웠|삭제|없)"
         r"|예약(?:했|한|해놨|시간|날짜|이).{0,8}(?:까먹|잊|몇시[였예에인]|언제[였예에인])"
     ),
     Intent.DOCTORS: (
@@ -79,6 +79,7 @@ _INTENTS = {
 _TOPICS = {
     Topic.HOURS: (
         rf"(?:진료|영업|운영|점심|접수)시간(?![을를]?{CHANGE})|휴진|휴무|쉬는날이언제|야간진료"
+        r"|^(?:병원은?)?언제쉬|몇시(?:까지|부터)(?:예?요)?$|^공휴일[은는에도]*요?$"
         r"|(?:언제|무슨요일에?)(?:진료)?(?:하세요|하시나요|하나요|나오[세시]|나와|계[세시])|진료(?:일정|요일)(?![을를]?(?:변경|바[꾸꿀꿔]))"
         r"|몇시(?:까지|부터|에)[가-힣]{0,3}(?:[해하합열여닫끝]|진료)|문[을은]?[여열닫](?:나|어요|아요|[었았][나어])"
         r"|(?:요일|주말|휴일|오늘|내일|지금|설날|추석|연휴|명절)(?:에?도|에는?|은)?(?:진료)?(?:하나요|하세요|하시나요|여나요|열어요|해요$|계[세시])"
@@ -90,6 +91,7 @@ _TOPICS = {
     ),
     Topic.ADDRESS: (
         r"(?:^|병원|의원|요)주소|오시는길|가는길(?!에)|찾아가는|약도(?:$|좀|를)|어떻게가(?:나요|요|죠|면)|몇번출구"
+        r"|버스.{0,3}몇번|몇번버스|(?:무슨|어느|가까운)(?:지하철)?역"
         r"|(?:병원|의원|거기)[이은가는]?(?:어디(?:에?있|예요|에요|인가|죠|야)|위치)|^위치|^어디에?있"
     ),
     Topic.PHONE: (
@@ -144,9 +146,10 @@ _REQUEST_WORDS = (
     "위치 전화번호 전화 내과 어머니 아버지 아이 가족 아무 제일 가장 빠른 가능 부탁 알려 안녕 혹시 그냥 다시 "
     "어디 언제 누구 몇 까지 좀 제 거 것 같아 싶 드려 드리 드립 받 보 볼 잡 갈 있 되 돼 될 됩 하 한 할 해 합 "
     "했 주 줘 세 습 니다 려고 래 게 야 고 나 까 데 도 로 를 을 은 는 에 예 어 요 으 이 인 가 월 일 시 분 반 "
-    "상관없 한테 든 라도 때 잘 초진 재진 그날 뒤 앞 수 두 빨리 걸"
+    "상관없 한테 든 라도 때 잘 초진 재진 그날 뒤 앞 수 두 빨리 걸 젤"
 )
-_REQUEST_WORD = re.compile(rf"\d|{any_of([*_REQUEST_WORDS.split(), *_SPECIALTY_NAMES])}")
+_REQUEST_WORD = re.compile(rf"[\dᄀ-ᇿ]|{any_of([*_REQUEST_WORDS.split(), *_SPECIALTY_NAMES])}")
+_FILLERS = re.compile(r"^(?:(?:아|어|음|참|근데|그럼|저기|혹시)[ ,.]+)+(?=.)")
 _LINK = re.compile(r"/b/([A-Za-z0-9_-]{20,64})")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -160,6 +163,10 @@ def respelled(text: str) -> str:
     for slip, meant in _RESPELLINGS:
         text = slip.sub(meant, text)
     return text
+
+
+def without_fillers(text: str) -> str:
+    return _FILLERS.sub("", text)
 
 
 def parse_intent(text: str) -> Intent | None:
@@ -181,9 +188,8 @@ def parse_topics(text: str) -> list[Topic]:
     return [topic for topic, pattern in _TOPIC_PATTERNS.items() if pattern.search(words)]
 
 
-def parse_specialty(text: str) -> Specialty | None:
-    found = _SPECIALTY.search(text)
-    return specialty_named(found[0]) if found else None
+def parse_specialties(text: str) -> list[Specialty]:
+    return list(dict.fromkeys(filter(None, map(specialty_named, _SPECIALTY.findall(text)))))
 
 
 def parse_link_token(text: str) -> str | None:

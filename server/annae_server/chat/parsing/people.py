@@ -18,6 +18,7 @@ _CODE = re.compile(r"\D*(\d[\d ]{2,14}\d)\D*")
 
 _RELATIVE = (
     "본인|가족|환자|보호자|엄마|아빠|어머[니님]|아버[지님]|할머니|할아버지|남편|아내|아이|아기|아들|딸"
+    "|애|첫째|둘째|막내"
 )
 _INTRODUCTION = re.compile(
     rf"^(?:(?:제|내|저희|우리|{_RELATIVE}) ?){{0,2}}(?:이름|성함|성명)[은이을]? ?:? ?"
@@ -40,8 +41,8 @@ _LABEL = re.compile(
     r"(?:^|(?<=[ ,/]))(?:(?:전화|휴대폰|핸드폰) ?(?:번호)?|번호|연락처|생년월일|생일"
     r"|\d{1,3}[세살]|[남여][자성])[은는]?:?(?=$|[ ,/])"
 )
-_INSTEAD = re.compile(r"^.*(?:아니[라고]|말고) ?")
-_CHANGE_TO = re.compile(r"으?로 ?(?:바[꾸꿔꿀]|고[치쳐칠]|수정|변경|해).*")
+_INSTEAD = re.compile(r"^.*(?:아니[라고] ?|말고 ?|(?:아니[요오]?|아뇨)[ ,.]+)")
+_CHANGE_TO = re.compile(r"으?로 ?(?:바[꾸꿔꿀]|고[치쳐칠]|수정|변경|해 ?[주줘]).*")
 _ATTEMPT = re.compile(r"\d[\d년월생공영일삼사오육칠팔구십]*")
 _AROUND_DIGITS = re.compile(r"생년월일|생일|전화|휴대폰|번호|입니다|[은는이에예요]|\W")
 # Only the commonest surnames, and no particle at the end: 소아과 선생님 and 이번에 선생님 name nobody.
@@ -93,7 +94,7 @@ def says_whose(text: str) -> bool:
 
 
 def is_several_names(text: str) -> bool:
-    names = re.split(r"(?:이?랑|하고)?[ ,]+", text)
+    names = re.split(r"(?:이?랑|하고)?[ ,]+", _COPULA.sub("", _INTRODUCTION.sub("", text)))
     return len(names) > 1 and all(len(name) == 3 and is_usual_korean_name(name) for name in names)
 
 

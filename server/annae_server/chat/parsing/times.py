@@ -32,6 +32,9 @@ _WEEKS_AHEAD = {"다다음": 2, "다담": 2, "다음": 1, "담": 1, "차": 1, "�
 _PERIODS = {
     "아침": (time.min, time(10, 59)),
     "오전": (time.min, time(11, 59)),
+    "점심전": (time.min, time(11, 59)),
+    "점심후": (time(13), time.max),
+    "점심먹고": (time(13), time.max),
     "점심": (time(11, 30), time(14, 0)),
     "낮": (time(11), time(16)),
     "오후": (time(12), time.max),
@@ -56,7 +59,7 @@ _NEXT_MONTH = re.compile(r"(?:다음|담) ?달")
 _WEEK = re.compile(rf"({any_of(_WEEKS_AHEAD)}) ?주(?: ?([{WEEKDAYS}])(?![가-힣]))?")
 _WEEKDAY = re.compile(rf"([{WEEKDAYS}]) ?(?:요일|욜)|(주말)")
 _NAMED_DAY = re.compile(any_of(_NAMED_DAYS))
-_PERIOD = re.compile("|".join(_PERIODS))
+_PERIOD = re.compile(any_of(_PERIODS))
 _CLOCK = re.compile(
     rf"(?:(?<!\d)(?P<hour>\d{{1,2}}|{any_of(_NATIVE_HOURS)}) ?"
     r"(?:시(?!간)(?: ?(?P<half>반)| ?(?P<minute>\d{1,2})(?![\d일월시]) ?분?)?|:(?P<after_colon>\d\d))|정오)"
@@ -168,7 +171,7 @@ def _on_weekday(first: date, text: str) -> date:
 
 
 def _hours(text: str) -> tuple[time, time] | None:
-    period = found[0] if (found := _PERIOD.search(text)) else None
+    period = _unspaced(found[0]) if (found := _PERIOD.search(text)) else None
     clocks = list(_CLOCK.finditer(text))
     if not clocks:
         return _PERIODS[period] if period else None
