@@ -17,7 +17,7 @@ from annae_nlp.model.tokenizer import morphemes
 from annae_nlp.specialties import Specialty
 from annae_nlp.text import compact
 from annae_nlp.training.examples import Example
-from annae_nlp.training.noise import Asides, with_typos
+from annae_nlp.training.noise import Asides, in_other_register, with_typos
 
 _SPECIALTIES, _KINDS, _LEVELS = list(Specialty), list(Kind), list(Urgency)
 # A table has no urgency labels, but its questions to these specialties are hardly ever emergencies.
@@ -100,7 +100,7 @@ class Syllabus:
         for example in [*self.corpus] * _CORPUS_REPEATS + rng.sample(
             self.small_talk, len(self.small_talk) // 2
         ):
-            text = example.text
+            text = in_other_register(example.text) if rng.random() < 0.3 else example.text
             if example.kind is Kind.SYMPTOM:
                 while rng.random() < 0.3:
                     text = self.asides.with_denial(text, example.specialties, rng)

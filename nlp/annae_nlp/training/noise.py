@@ -1,6 +1,7 @@
 """Makes training texts as untidy as real ones. Spacing needs no noise: the model never sees a space."""
 
 import random
+import re
 import unicodedata
 from collections.abc import Collection
 from pathlib import Path
@@ -15,6 +16,9 @@ _CONFUSED = [
 ]
 _CONFUSED_WITH = {letter: group.replace(letter, "") for group in _CONFUSED for letter in group}
 _FIRST_FINAL = "ᆨ"
+_ENDING = "[어아해워와봐네데려져쳐겨여셔켜나가파퍼라러서써돼지래까]"
+_POLITE_ENDING = re.compile(rf"(?<={_ENDING})요(?![가-힣])")
+_PLAIN_CLOSE = re.compile(rf"(?<={_ENDING})(?=[^가-힣]*$)")
 
 
 def with_typos(text: str, rng: random.Random) -> str:
@@ -28,6 +32,12 @@ def with_typos(text: str, rng: random.Random) -> str:
             letters[at] = rng.choice(others)
         syllables[place] = unicodedata.normalize("NFC", "".join(letters))
     return "".join(syllables)
+
+
+def in_other_register(text: str) -> str:
+    """Swaps polite and plain speech (반말). Chatter is mostly plain, which must not mark it as chatter."""
+    plain = _POLITE_ENDING.sub("", text)
+    return plain if plain != text else _PLAIN_CLOSE.sub("요", text)
 
 
 def cropped(text: str, rng: random.Random) -> str:
