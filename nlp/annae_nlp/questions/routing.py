@@ -43,6 +43,8 @@ _SEAM = re.compile(
 )
 _SHORTEST_COMPLAINT = 5
 _MOST_SEAMS = 3
+# Each seam has the whole text read again, so a long one gets its likeliest seam alone.
+_LONGEST_FOR_ALL_SEAMS = 200
 # Each half must be this surely a complaint of one family for the two to count as two.
 _SURE_OF_A_HALF = 0.8
 
@@ -97,7 +99,7 @@ def _halves(text: str) -> Iterator[tuple[str, str]]:
         if seam.start() >= _SHORTEST_COMPLAINT and len(text) - seam.end() >= _SHORTEST_COMPLAINT
     ]
     seams.sort(key=lambda seam: (not seam["marked"], abs(seam.start() - len(text) / 2)))
-    for seam in seams[:_MOST_SEAMS]:
+    for seam in seams[: _MOST_SEAMS if len(text) <= _LONGEST_FOR_ALL_SEAMS else 1]:
         yield text[: seam.start()], text[seam.end() :]
 
 

@@ -1,7 +1,7 @@
 """Turns the model's probabilities into a level. A missed emergency costs more than a false alarm."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 
 from annae_nlp.assessment import Kind, Urgency
@@ -84,7 +84,6 @@ def is_bare(text: str) -> bool:
     )
 
 
-def pieces(text: str) -> Iterator[str]:
+def pieces(text: str) -> list[str]:
     """The sentences of a long compact message, in which one alarming sentence would otherwise be diluted."""
-    if len(text) > _LONG:
-        yield from _PIECE.findall(text)
+    return list(dict.fromkeys(_PIECE.findall(text))) if len(text) > _LONG else []
