@@ -273,6 +273,13 @@ def test_yes_and_no(text, answer):
     assert answers.parse_yes_no(text) is answer
 
 
+@pytest.mark.parametrize("word", ["네", "그럼요", "그럼", "그래요", "그걸로", "예약"])
+def test_a_long_run_of_yeses_has_one_reading(word):
+    """With two readings of a word, the pattern would try 2 ** 300 of them."""
+    assert answers.agrees_to_book(word * 300)
+    assert not answers.agrees_to_book(f"{word * 300}만")
+
+
 @pytest.mark.parametrize(
     ("text", "visit"),
     [
