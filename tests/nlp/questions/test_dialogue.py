@@ -172,6 +172,13 @@ def test_typed_answers(calm, asked, text, option, kept):
     assert case.messages[1:] == ((kept,) if kept else ())
 
 
+@pytest.mark.parametrize("word", ["아니요", "없어요", "네", "몰라요"])
+def test_a_long_run_of_one_answer_has_one_reading(calm, word):
+    """With two readings of a word, the pattern would try 2 ** 300 of them."""
+    case = calm.reply(told("배가 아파요"), "belly_signs", f"{word * 300}만")
+    assert case.messages[-1].endswith("만")
+
+
 def test_an_age_given_at_a_danger_question_leaves_it_standing_once(calm):
     case = told("열이 나요")
     asked = calm.consult(case).question
