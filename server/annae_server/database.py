@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -92,6 +93,8 @@ class Database:
         self._writer = self.engine.execution_options(writes=True)
         # SQLite's own waiting polls with growing sleeps, which starves writers under load.
         self._turn = threading.Semaphore(1 if self.is_embedded else 10)
+        # When this process last ended a write, by the monotonic clock.
+        self.written_at = time.monotonic()
         KEYRINGS[self.engine.dialect] = keys
 
     @contextmanager
@@ -113,6 +116,7 @@ class Database:
             ):
                 yield session
         finally:
+            self.written_at = time.monotonic()
             self._turn.release()
 
     def close(self) -> None:

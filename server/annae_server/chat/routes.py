@@ -114,7 +114,7 @@ async def _answer(socket: WebSocket, received: _Received, origin: str) -> str:
     first = last = await _step(state or new_state(), received.event, context)
     messages = list(first.messages)
     while last.effect:
-        outcome = await run_in_threadpool(
+        outcome = shared.calendars.kept(last.effect) or await run_in_threadpool(
             perform, services, shared.calendars, last.effect, client_address(socket)
         )
         last = await _step(last.state, outcome, context)

@@ -1,18 +1,18 @@
 """Each doctor's revision is both the lock on their calendar and the counter that live boards poll."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from annae_server.schema import Doctor
 
-_DOCTORS = Doctor.__table__.c
-_REVISIONS = (
-    select(_DOCTORS.id, _DOCTORS.revision)
-    .where((_DOCTORS.department_id == bindparam("department")) | (_DOCTORS.id == bindparam("doctor")))
-    .order_by(_DOCTORS.id)
-)
+
+class Revision(NamedTuple):
+    doctor_id: int
+    department_id: int
+    number: int
 
 
 def lock_calendars(session: Session, doctor_ids: Iterable[int] | None = None) -> None:
@@ -30,9 +30,6 @@ def revision(session: Session) -> int:
     return session.execute(select(func.coalesce(func.sum(Doctor.revision + 1), 0))).scalar_one()
 
 
-def revisions(
-    session: Session, department_id: int | None, doctor_id: int | None
-) -> tuple[tuple[int, int], ...]:
-    """Differs after a change to the calendar of this doctor or of any in this department."""
-    rows = session.connection().execute(_REVISIONS, {"department": department_id, "doctor": doctor_id})
-    return tuple((doctor, number) for doctor, number in rows.all())
+def revisions(session: Session) -> list[Revision]:
+    rows = session.execute(select(Doctor.id, Doctor.department_id, Doctor.revision).order_by(Doctor.id))
+    return [Revision(*row) for row in rows]

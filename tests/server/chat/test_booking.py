@@ -281,6 +281,7 @@ def test_with_the_database_down_triage_answers_and_booking_waits(chat, other, cl
     with monkeypatch.context() as patch:
         patch.setattr(services.db, "read", down)
         patch.setattr(services.db, "write", down)
+        patch.setattr("annae_server.chat.calendars.FRESH_SECONDS", 0)
         assert client.get("/").is_success
         assert chat.say(KNEE).assessment["specialties"][0]["id"] == "orthopedics"
         assert DATABASE_DOWN in chat.tap("정형외과").text

@@ -4,16 +4,14 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import event
-from starlette.testclient import TestClient
 
-from annae_server.app import create_app
 from annae_server.chat.calendars import Calendars
 from annae_server.chat.effects import FindDoctors, FindTimes
 from annae_server.chat.parsing.times import Wish
 from annae_server.services import open_services
-from tests.support.bookings import booking_body
+from tests.support.bookings import make_booking
 
+FRESH_SECONDS = "annae_server.chat.calendars.FRESH_SECONDS"
 DOCTOR = DEPARTMENT = 1
 QUESTIONS = pytest.mark.parametrize(
     "wanted",
@@ -21,19 +19,32 @@ QUESTIONS = pytest.mark.parametrize(
 )
 
 
+@pytest.fixture(autouse=True)
+def no_poll_falls_due(monkeypatch):
+    monkeypatch.setattr(FRESH_SECONDS, 3600)
+
+
 def first_time(calendars, wanted):
-    found = calendars.find(wanted)
+    found = calendars.kept(wanted) or calendars.find(wanted)
     return found.earliest[DOCTOR] if isinstance(wanted, FindDoctors) else found.slots[0].start
 
 
 @QUESTIONS
-def test_a_time_booked_through_another_replica_is_gone_at_once(services, triage, wanted):
+def test_a_time_booked_here_is_gone_at_once(services, wanted):
+    calendars = Calendars(services)
+    taken = first_time(calendars, wanted)
+    make_booking(services, taken)
+    assert first_time(calendars, wanted) > taken
+
+
+@QUESTIONS
+def test_a_time_booked_through_another_replica_is_gone_at_the_next_poll(services, wanted, monkeypatch):
     calendars = Calendars(services)
     taken = first_time(calendars, wanted)
     replica = open_services(services.settings, services.clock)
-    with closing(replica.db), TestClient(create_app(replica, triage)) as client:
-        body = booking_body(taken.isoformat())
-        assert client.post("/api/bookings", json=body, headers={"Idempotency-Key": "k"}).status_code == 201
+    with closing(replica.db):
+        make_booking(replica, taken)
+    monkeypatch.setattr(FRESH_SECONDS, 0)
     assert first_time(calendars, wanted) > taken
 
 
@@ -48,11 +59,16 @@ def test_a_time_is_gone_a_second_after_it_becomes_too_soon(services, clock, want
 
 
 @QUESTIONS
-def test_asking_again_reads_no_bookings(services, wanted):
-    calendars, statements = Calendars(services), []
-    event.listen(services.db.engine, "before_cursor_execute", lambda *call: statements.append(call[2]))
-    first = first_time(calendars, wanted)
-    assert "FROM bookings" in " ".join(statements)
-    statements.clear()
-    assert first_time(calendars, wanted) == first
-    assert "FROM bookings" not in " ".join(statements)
+def test_an_answer_outlasts_another_departments_booking(services, wanted):
+    calendars = Calendars(services)
+    found = calendars.find(wanted)
+    assert calendars.kept(wanted) is found
+    make_booking(services, department_id=DEPARTMENT + 1)
+    assert calendars.find(wanted) is found
+
+
+def test_only_so_many_answers_are_kept(services, monkeypatch):
+    monkeypatch.setattr("annae_server.chat.calendars._MOST_KEPT", 2)
+    calendars, asked = Calendars(services), [FindDoctors(department) for department in (1, 2, 3)]
+    found = [calendars.find(wanted) for wanted in asked]
+    assert [calendars.kept(wanted) for wanted in asked] == [None, *found[1:]]
