@@ -1,5 +1,6 @@
 """Work that a serving process repeats in the background. Every replica may run all of it at once."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -18,7 +19,8 @@ log = logging.getLogger(__name__)
 def background_jobs(services: Services) -> Iterator[None]:
     stop = threading.Event()
     jobs: list[tuple[str, Callable[[], object], float]] = [
-        ("retention", lambda: apply_retention(services, stop), 3600)
+        ("retention", lambda: apply_retention(services, stop), 3600),
+        ("garbage", lambda: _sweep_young_objects(services.limits.open_chats), 0.2),
     ]
     if services.settings.texting:
         jobs.append(("texts", lambda: Sender(services).send_due(stop), 1))
@@ -32,6 +34,13 @@ def background_jobs(services: Services) -> Iterator[None]:
         # Long enough for a text that is on its way to be recorded as sent.
         for thread in threads:
             thread.join(8)
+
+
+def _sweep_young_objects(open_chats: int) -> None:
+    """Python waits for a net gain of objects, so chats that come and go would pile up for one long pause."""
+    gc.collect(1)
+    # Sweeping the old ones too takes longer with each open chat, and so is rarer.
+    gc.set_threshold(700, 10, 10 + 2 * open_chats)
 
 
 def _repeat(name: str, job: Callable[[], object], seconds: float, stop: threading.Event) -> None:

@@ -20,7 +20,6 @@ from annae_server.operations.jobs import background_jobs
 from annae_server.operations.logs import configure_logging
 from annae_server.operations.metrics import serve_metrics
 from annae_server.operations.sockets import FreedHandshake, FreedSocket
-from annae_server.security.limits import Limits
 from annae_server.services import open_services
 from annae_server.settings import Settings, SetupError
 from annae_server.staff.first_run import prepare
@@ -63,7 +62,6 @@ def run(settings: Settings, host: str, port: int, *, demo: bool) -> None:
             lines = [f"Patient chat:  {url}/", f"Staff console: {url}/staff", *prepare(services, url, demo)]
             click.echo("\n".join(lines))
             tune_process()
-            _pace_collections(services.limits)
             # After its graceful shutdown uvicorn raises the signal again, which would skip our own.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             with background_jobs(services), suppress(KeyboardInterrupt):
@@ -103,8 +101,3 @@ def tune_process() -> None:
     gc.freeze()
     # A turn gives the interpreter up several times, and each time waits this long behind a busy thread.
     sys.setswitchinterval(0.001)
-
-
-def _pace_collections(limits: Limits) -> None:
-    """Young objects are swept in short pauses. With each open chat, sweeping all is longer, and so rarer."""
-    gc.callbacks.append(lambda _phase, _info: gc.set_threshold(500, 1, 10 + limits.open_chats))
