@@ -6,6 +6,7 @@ which stops every open chat.
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import Frame
 
 
 class FreedHandshake(HttpToolsProtocol):
@@ -15,6 +16,11 @@ class FreedHandshake(HttpToolsProtocol):
 
 
 class FreedSocket(WebSocketsSansIOProtocol):
+    def handle_text(self, event: Frame) -> None:
+        super().handle_text(event)
+        # The parser holds its last frame until the next, and thousands of those fragment the heap.
+        event.data = b""
+
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
         self.conn.parser.close()

@@ -14,6 +14,13 @@ def connections_in_memory():
     return sum(type(each) in (ServerProtocol, FreedHandshake) for each in gc.get_objects())
 
 
+def test_a_message_may_come_in_fragments(app):
+    frame = json.dumps({"type": "message", "id": "1", "text": "무릎이 아파요"})
+    with serve_in_thread(app) as url, connect(f"ws{url[4:]}/ws/chat", proxy=None) as chat:
+        chat.send([frame[:20], frame[20:]])
+        assert json.loads(chat.recv())["to"] == "1"
+
+
 @pytest.fixture
 def no_collections():
     gc.collect()
