@@ -18,6 +18,7 @@ from annae_nlp.specialties import Specialty
 from annae_nlp.text import compact
 from annae_nlp.training.examples import Example
 from annae_nlp.training.noise import Asides, in_other_register, with_typos
+from annae_nlp.urgency.learned import pieces
 
 _SPECIALTIES, _KINDS, _LEVELS = list(Specialty), list(Kind), list(Urgency)
 # A table has no urgency labels, but its questions to these specialties are hardly ever emergencies.
@@ -83,8 +84,10 @@ class Syllabus:
         return self.index.features(morphemes(compact(text)))
 
     def next_lessons(self) -> Lessons:
-        own, taught = list(self._own_examples()), list(self._taught_rows())
-        targets, weights = map(np.concatenate, zip(own_targets(own), _taught_targets(taught), strict=True))
+        own, sentences, taught = list(self._own_examples()), self._calm_sentences(), list(self._taught_rows())
+        answers = own_targets(own), _danger_targets(sentences), _taught_targets(taught)
+        targets, weights = map(np.concatenate, zip(*answers, strict=True))
+        own += sentences
         allowed = np.ones_like(targets)
         # A table without paediatrics is no evidence against paediatrics.
         # Most rows leave out what their table lacks; the rest keep it from leading on texts like theirs.
@@ -125,6 +128,15 @@ class Syllabus:
             crisis=example.crisis,
         )
 
+    def _calm_sentences(self) -> list[Example]:
+        """A long message is also read sentence by sentence, and a harmless one holds no danger in any."""
+        return [
+            Example(piece, urgency=Urgency.ROUTINE)
+            for example in self.harmless
+            for piece in pieces(compact(example.text))
+            if self.rng.random() < 0.6
+        ]
+
     def _taught_rows(self) -> Iterator[Taught]:
         rng = self.rng
         # A clinic's few hundred rows would drown in the corpus.
@@ -151,6 +163,12 @@ def own_targets(examples: Sequence[Example]) -> tuple[NDArray[np.float32], NDArr
     targets = np.zeros((len(examples), WIDTH), np.float32)
     weights = [_write_answers(example, target) for example, target in zip(examples, targets, strict=True)]
     return targets, np.array(weights, np.float32).reshape(-1, len(HEADS))
+
+
+def _danger_targets(examples: Sequence[Example]) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """For examples that say nothing sure of the specialty or the kind."""
+    targets, weights = own_targets(examples)
+    return targets, weights * np.array([0, 0, 0.4, 1], np.float32)
 
 
 def _write_answers(example: Example, target: NDArray[np.float32]) -> tuple[float, ...]:
