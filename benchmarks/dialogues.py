@@ -1,6 +1,6 @@
 """What follow-up questions add, in dialogues simulated from the corpus's dev rows.
 
-    python benchmarks/dialogues.py
+    python -m benchmarks.dialogues
 
 The simulated patient opens with the whole row, its first half, or only 몸이 안 좋아요, and then taps:
 - a danger sign, if it fires a rule that the whole row's text also fires, else 해당 없어요. This patient knows
@@ -13,8 +13,6 @@ The simulated patient opens with the whole row, its first half, or only 몸이 �
 
 import random
 
-from urgency import share
-
 from annae_nlp.assessment import Kind
 from annae_nlp.case import Case
 from annae_nlp.findings import FindingReader
@@ -24,6 +22,7 @@ from annae_nlp.training.examples import read_corpus
 from annae_nlp.training.splits import is_dev
 from annae_nlp.triage import Triage
 from annae_nlp.urgency.rules import RuleBook
+from benchmarks.urgency import share
 
 READER, BOOK = FindingReader(), RuleBook()
 OPENINGS = {

@@ -1,6 +1,6 @@
 """Emergencies caught and false alarms, by the rules, by the model and by both, from a first message alone.
 
-    python benchmarks/urgency.py [FOLDER]
+    python -m benchmarks.urgency [FOLDER]
 
 Reads the corpus's dev rows, or every row of the .tsv files in FOLDER, which have the corpus's columns.
 """

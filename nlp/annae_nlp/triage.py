@@ -136,7 +136,8 @@ def _kind(prediction: Prediction, known: Known, signs: list[Sign]) -> Kind:
         return Kind.SYMPTOM
     if any(chosen.specialties for _, chosen in known.answers):
         return Kind.SYMPTOM
-    kinds = [Kind.SYMPTOM, Kind.VAGUE] if known.answers or learned.doubts(prediction) else list(Kind)
+    on_topic = known.answers or learned.doubts(prediction, learned.DOUBT_OF_OFF_TOPIC)
+    kinds = [Kind.SYMPTOM, Kind.VAGUE] if on_topic else list(Kind)
     return max(kinds, key=prediction.kind.__getitem__)
 
 

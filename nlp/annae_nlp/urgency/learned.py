@@ -10,25 +10,31 @@ from annae_nlp.findings.spelling import Notation
 from annae_nlp.model import Prediction
 from annae_nlp.specialties import Specialty
 
-EMERGENCY = 0.3
-CRISIS = 0.1
+EMERGENCY = 0.35
+CRISIS = 0.15
 # Less will do when the likeliest specialty, emergency medicine or psychiatry, points the same way.
-EMERGENCY_SECONDED = 0.15
-CRISIS_SECONDED = 0.04
+EMERGENCY_SECONDED = 0.2
+CRISIS_SECONDED = 0.05
 # A piece of a long message lacks its context, and each piece is one more chance of a false alarm.
 EMERGENCY_IN_A_PIECE = 0.7
 CRISIS_IN_A_PIECE = 0.5
+# Danger that a piece would show leaves at least this trace in the whole.
+DOUBT_FOR_PIECES = 0.01
 # Each message is also read alone, and a name or a time added to it should not tip the balance.
 IN_A_CONVERSATION = 0.6
 WITHIN_24H = 0.45
 SELF_CARE = 0.45
-# With this much doubt a message is not off topic, and the chat asks about danger signs.
+# With this much doubt the chat asks about danger signs.
 DOUBT = 0.1
+# With this much a message is not off topic.
+DOUBT_OF_OFF_TOPIC = 0.15
 # The model is least sure of crises that are only hinted at, so a trace of one counts for more.
-_CRISIS_WEIGHT = 4
+_CRISIS_WEIGHT = 2
 # Telling someone to stay at home takes more certainty.
 DOUBT_OF_SELF_CARE = 0.03
 
+# Not the loose jamo of ㅠㅠ or ㅋㅋ.
+_LETTER = re.compile(r"[^\d\W_ᄀ-ᇿ]")
 _LONGEST_BARE = 16
 _LONGEST_ERRAND = 40
 _LONG = 70
@@ -77,7 +83,7 @@ def _made_of(table: str) -> re.Pattern[str]:
 
 def is_bare(text: str) -> bool:
     """Whether compact text gives the model nothing to read: digits, a common complaint or an errand."""
-    letters = sum(map(str.isalpha, text))
+    letters = len(_LETTER.findall(text))
     return any(
         letters <= longest and _made_of(table).fullmatch(text)
         for table, longest in (("bare", _LONGEST_BARE), ("errand", _LONGEST_ERRAND))

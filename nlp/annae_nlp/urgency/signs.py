@@ -50,6 +50,8 @@ def model_signs(
     for n, message in worded:
         alone = whole if len(messages) == 1 else predict(message)
         yield from _alarms(f"model@{n}", alone, *learned.thresholds(alone))
+        if not learned.doubts(alone, learned.DOUBT_FOR_PIECES):
+            continue
         for piece in learned.pieces(compact(message)):
             yield from _alarms(
                 f"model@{n}", predict(piece), learned.EMERGENCY_IN_A_PIECE, learned.CRISIS_IN_A_PIECE

@@ -22,7 +22,7 @@ def test_a_weak_crisis_alarms_when_the_specialty_agrees(specialty, alarms):
     assert assess(crisis=0.05, **{specialty: 0.9}).crisis == alarms
 
 
-@pytest.mark.parametrize(("crisis", "off_topic"), [(0.03, False), (0.001, True)])
+@pytest.mark.parametrize(("crisis", "off_topic"), [(0.08, False), (0.001, True)])
 def test_a_trace_of_a_crisis_is_never_off_topic(crisis, off_topic):
     assert (assess(kind="off_topic", crisis=crisis).kind is Kind.OFF_TOPIC) == off_topic
 
