@@ -73,7 +73,7 @@ class Triage:
         )
         specialties = _specialties(whole, known)
         second = None
-        if assessment.kind is Kind.SYMPTOM and not alarms:
+        if assessment.kind is Kind.SYMPTOM and not alarms and routing.may_hold_two(whole.specialties):
             second = routing.second_complaint(self._model.predict, case.messages, assessment, known.age_days)
         return Consultation(
             assessment,

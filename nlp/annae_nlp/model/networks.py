@@ -33,7 +33,8 @@ def _session(folder: Path) -> onnxruntime.InferenceSession:
 
 class BiLstmNetwork:
     def __init__(self, folder: Path) -> None:
-        self._index = TermIndex((folder / VOCABULARY).read_text(encoding="utf-8").splitlines())
+        with (folder / VOCABULARY).open(encoding="utf-8") as lines:
+            self._index = TermIndex(line.removesuffix("\n") for line in lines)
         with np.load(folder / TABLE) as stored:
             self._table, self._scales = stored["table"], stored["scales"]
         self._session = _session(folder)

@@ -1,6 +1,6 @@
 """Looks terms up by their hashes, all at once and in a tenth of the memory of a dictionary."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import accumulate, chain
 
 import numpy as np
@@ -15,10 +15,10 @@ class TermIndex:
     They have 64 bits: among 240,000 terms, an unknown one passes for a known one once in 10^14 look-ups.
     """
 
-    def __init__(self, terms: Sequence[str]) -> None:
-        hashes = np.fromiter(map(hash, terms), np.int64, len(terms))
+    def __init__(self, terms: Iterable[str]) -> None:
+        hashes = np.fromiter(map(hash, terms), np.int64)
         # A hash's last bits name its bucket. A binary search would wait for memory at each of its steps.
-        self._mask = (1 << len(terms).bit_length()) - 1
+        self._mask = (1 << len(hashes).bit_length()) - 1
         sizes = np.bincount(hashes & self._mask, minlength=self._mask + 1)
         self._starts, self._reach = (sizes.cumsum() - sizes).astype(np.int32), np.arange(sizes.max())
         self._numbers = (hashes & self._mask).argsort().astype(np.int32)

@@ -47,6 +47,7 @@ _MOST_SEAMS = 3
 _LONGEST_FOR_ALL_SEAMS = 200
 # Each half must be this surely a complaint of one family for the two to count as two.
 _SURE_OF_A_HALF = 0.8
+_TRACE_OF_ANOTHER = 0.005
 
 
 def for_age(specialties: Mapping[Specialty, float], age_days: int) -> Mapping[Specialty, float]:
@@ -60,6 +61,12 @@ def for_age(specialties: Mapping[Specialty, float], age_days: int) -> Mapping[Sp
     moved = {specialty: p * 0.2 if specialty in sources else p for specialty, p in specialties.items()}
     moved[target] += 0.8 * sum(specialties[source] for source in sources)
     return moved
+
+
+def may_hold_two(specialties: Mapping[Specialty, float]) -> bool:
+    """A second complaint nearly always leaves a trace in the reading of the whole."""
+    best = max(specialties, key=specialties.__getitem__)
+    return sum(p for other, p in specialties.items() if _unrelated(best, other)) >= _TRACE_OF_ANOTHER
 
 
 def second_complaint(

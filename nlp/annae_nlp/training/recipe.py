@@ -73,7 +73,7 @@ def _train_bilstm(rows: Data, dev: Data, options: Options, folder: Path) -> None
         table = [Taught(row.text, label) for row, label in zip(rows.table, one_hot(rows.table), strict=True)]
         variants = []
     vocabulary = build_vocabulary(row.text for row in (*rows.table, *rows.corpus, *rows.small_talk))
-    index = TermIndex(list(vocabulary))
+    index = TermIndex(vocabulary)
     taught = TaughtTable(table, variants, specialties_used(rows.table))
     syllabus = Syllabus(rows.corpus, taught, rows.small_talk, index, options.seed)
     network = BiLstm(len(vocabulary))

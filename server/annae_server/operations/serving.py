@@ -40,6 +40,8 @@ def server_config(app: ASGIApp) -> uvicorn.Config:
         http=FreedHandshake,
         ws=FreedSocket,
         ws_max_size=MAX_FRAME_BYTES,
+        # Thousands of waiting chats make pings costly. Proxies commonly drop a socket after 60 idle seconds.
+        ws_ping_interval=40,
         # A compressor for each socket would take more memory than everything else.
         ws_per_message_deflate=False,
         # Longer than a load balancer keeps an idle connection (Google's: 600 s), so that it closes first.

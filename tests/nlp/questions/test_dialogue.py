@@ -195,6 +195,15 @@ def test_two_unrelated_complaints_get_two_suggestions(other, second):
     assert (suggestion and suggestion.specialty) == second
 
 
+def test_a_message_that_is_surely_about_one_thing_is_not_read_in_halves():
+    halves = {
+        "무릎도 아프고": prediction(orthopedics=0.9),
+        "다른 데도 불편해요": prediction(ophthalmology=0.9),
+    }
+    triage = Triage(ScriptedModel(prediction(orthopedics=0.999), halves))
+    assert triage.consult(told("무릎도 아프고 다른 데도 불편해요")).second is None
+
+
 def test_a_complaint_that_worries_only_the_model_gets_the_general_danger_question():
     triage = Triage(ScriptedModel(prediction(urgency={"emergency_room": 0.15, "routine": 0.84})))
     assert triage.consult(told("손등이 이상해요")).question.id == "general_signs"

@@ -54,8 +54,10 @@ def sounds_for_any_text(turn: Turn, case: Case, text: str) -> bool:
         # It has alarmed and been dismissed: 심정지 is also a name, and its bearer must be able to book.
         return False
     grown = with_message(turn, case, text)
-    by_model = not _says_nothing_of_health(turn, text) and turn.consult(Case((text,))).alarm
-    return (by_model or turn.context.triage.breaks_a_rule(grown)) and sounds(turn, grown)
+    alone = Case((text,))
+    if not _says_nothing_of_health(turn, text) and (grown == alone or turn.consult(alone).alarm):
+        return sounds(turn, grown)
+    return turn.context.triage.breaks_a_rule(grown) and sounds(turn, grown)
 
 
 def _says_nothing_of_health(turn: Turn, text: str) -> bool:
