@@ -1,8 +1,8 @@
 """The doctors and times to offer. Patients mostly ask the same, so an answer is kept while it holds."""
 
 import time
-from datetime import date, datetime, timedelta
-from math import ceil, inf
+from datetime import datetime, timedelta
+from math import inf
 from threading import Lock
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from annae_server.chat.effects import DoctorsFound, Effect, FindDoctors, FindTim
 from annae_server.chat.openings import doctors_meant, find_times
 from annae_server.clinic import directory
 from annae_server.clinic.changes import Revision, revisions
-from annae_server.clock import seoul_day
+from annae_server.clock import day_bounds, seoul_day
 from annae_server.schema import Visit
 from annae_server.services import Services
 
@@ -25,27 +25,29 @@ Wanted = FindDoctors | FindTimes
 Found = DoctorsFound | TimesFound
 
 
-class _Grounds(NamedTuple):
-    """All that can change an answer. Times are whole minutes, so none passes within one."""
-
+class _Answer(NamedTuple):
+    found: Found
+    # It holds for these calendars, and between these instants.
     revisions: list[Revision]
-    today: date
-    next_minute: int
+    since: datetime
+    until: datetime
 
 
 class Calendars:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._polled: tuple[float, list[Revision]] = -inf, []
-        self._kept: dict[Wanted, tuple[_Grounds, Found]] = {}
+        self._kept: dict[Wanted, _Answer] = {}
         self._keeping = Lock()
 
     def kept(self, effect: Effect) -> Found | None:
         """Never blocks, so most lists are given without the wait for a thread."""
         if not isinstance(effect, Wanted) or (current := self._fresh_revisions()) is None:
             return None
-        grounds, found = self._kept.get(effect, (None, None))
-        return found if grounds == _grounds(effect, current, self._services.clock.now()) else None
+        answer = self._kept.get(effect)
+        if answer is None or answer.revisions != _relevant(effect, current):
+            return None
+        return answer.found if answer.since <= self._services.clock.now() <= answer.until else None
 
     def find(self, wanted: Wanted) -> Found:
         with self._services.db.read() as session:
@@ -53,13 +55,12 @@ class Calendars:
                 self._polled = time.monotonic(), (current := revisions(session))
             if found := self.kept(wanted):
                 return found
-            now = self._services.clock.now()
-            found = _work_out(session, now, wanted)
+            answer = _work_out(session, self._services.clock.now(), wanted, current)
         with self._keeping:
             if len(self._kept) >= _MOST_KEPT:
                 del self._kept[next(iter(self._kept))]
-            self._kept[wanted] = _grounds(wanted, current, now), found
-        return found
+            self._kept[wanted] = answer
+        return answer.found
 
     def _fresh_revisions(self) -> list[Revision] | None:
         polled_at, polled = self._polled
@@ -70,19 +71,28 @@ class Calendars:
         )
 
 
-def _grounds(wanted: Wanted, current: list[Revision], now: datetime) -> _Grounds:
+def _relevant(wanted: Wanted, current: list[Revision]) -> list[Revision]:
     if isinstance(wanted, FindTimes) and wanted.doctor_id is not None:
-        relevant = [each for each in current if each.doctor_id == wanted.doctor_id]
-    else:
-        relevant = [each for each in current if wanted.department_id in (each.department_id, None)]
-    return _Grounds(relevant, seoul_day(now), ceil(now.timestamp() / 60))
+        return [each for each in current if each.doctor_id == wanted.doctor_id]
+    return [each for each in current if wanted.department_id in (each.department_id, None)]
 
 
-def _work_out(session: Session, now: datetime, wanted: Wanted) -> Found:
+def _work_out(session: Session, now: datetime, wanted: Wanted, current: list[Revision]) -> _Answer:
+    found: Found
+    lead = timedelta(minutes=directory.get_clinic(session).lead_minutes)
     if isinstance(wanted, FindDoctors):
-        return _earliest_of_each(session, now, wanted.department_id)
-    doctors = doctors_meant(session, wanted.department_id, wanted.doctor_id)
-    return find_times(Availability(session, now, visit=wanted.visit), doctors, wanted.wish)
+        found = _earliest_of_each(session, now, wanted.department_id)
+        firsts = list(found.earliest.values())
+    else:
+        doctors = doctors_meant(session, wanted.department_id, wanted.doctor_id)
+        availability = Availability(session, now, visit=wanted.visit)
+        found = find_times(availability, doctors, wanted.wish)
+        firsts = [opening.start for opening in availability.earliest(doctors)]
+    # Time alone changes an answer when its first opening becomes too soon, or the horizon moves at midnight.
+    day_ends = day_bounds(seoul_day(now))[1] - timedelta.resolution
+    return _Answer(
+        found, _relevant(wanted, current), now, min([day_ends, *(start - lead for start in firsts)])
+    )
 
 
 def _earliest_of_each(session: Session, now: datetime, department_id: int) -> DoctorsFound:

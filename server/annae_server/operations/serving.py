@@ -102,4 +102,4 @@ def tune_process() -> None:
     gc.collect()
     gc.freeze()
     # A turn gives the interpreter up several times, and each time waits this long behind a busy thread.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)

@@ -9,7 +9,7 @@ from annae_server.chat.calendars import Calendars
 from annae_server.chat.effects import FindDoctors, FindTimes
 from annae_server.chat.parsing.times import Wish
 from annae_server.services import open_services
-from tests.support.bookings import make_booking
+from tests.support.bookings import make_booking, seoul
 
 FRESH_SECONDS = "annae_server.chat.calendars.FRESH_SECONDS"
 DOCTOR = DEPARTMENT = 1
@@ -65,6 +65,16 @@ def test_an_answer_outlasts_another_departments_booking(services, wanted):
     assert calendars.kept(wanted) is found
     make_booking(services, department_id=DEPARTMENT + 1)
     assert calendars.find(wanted) is found
+
+
+def test_an_answer_ends_with_its_day(services, clock):
+    calendars, wanted = Calendars(services), FindDoctors(DEPARTMENT)
+    clock.set(seoul("2027-01-04 18:00"))
+    found = calendars.find(wanted)
+    clock.set(seoul("2027-01-04 23:59"))
+    assert calendars.kept(wanted) is found
+    clock.set(seoul("2027-01-05 00:00"))
+    assert calendars.kept(wanted) is None
 
 
 def test_only_so_many_answers_are_kept(services, monkeypatch):
