@@ -12,10 +12,11 @@ from itertools import groupby
 from operator import attrgetter
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, selectinload
+from sqlalchemy.orm import Session
 
 from annae_server.booking.availability import Availability, Obstacle, ticks
 from annae_server.booking.errors import obstacle_labels
+from annae_server.clinic.directory import doctors_by_id
 from annae_server.clock import seoul_day
 from annae_server.schema import Booking, Doctor, Status
 
@@ -48,20 +49,13 @@ def stranded(session: Session, now: datetime, bookings: Iterable[Booking]) -> di
     for booking in bookings:
         if booking.status is Status.BOOKED and booking.ends_at > now:
             by_day[booking.day].append(booking)
-    doctors = _doctors(session, {each.doctor_id for own in by_day.values() for each in own})
+    doctors = doctors_by_id(session, {each.doctor_id for own in by_day.values() for each in own})
     calendar = Availability(session, now, desk=True, empty=True)
     found: dict[int, list[str]] = {}
     for day, own in by_day.items():
         calendar.preload([doctors[id_] for id_ in {each.doctor_id for each in own}], day, day)
         found |= {each.id: stranded_by(calendar, doctors[each.doctor_id], each, now) for each in own}
     return {booking_id: reasons for booking_id, reasons in found.items() if reasons}
-
-
-def _doctors(session: Session, ids: Collection[int] | None) -> dict[int, Doctor]:
-    chosen = select(Doctor).options(selectinload(Doctor.hours))
-    if ids is not None:
-        chosen = chosen.where(Doctor.id.in_(ids))
-    return {doctor.id: doctor for doctor in session.scalars(chosen)}
 
 
 def _absences(calendar: Availability, doctor: Doctor, start: datetime, end: datetime) -> set[Obstacle]:
@@ -89,7 +83,7 @@ def open_conflicts(
 
 def all_conflicts(session: Session, now: datetime, doctor_ids: Collection[int] | None) -> Iterator[Conflict]:
     """Of these doctors (None: all), in time order."""
-    doctors = _doctors(session, doctor_ids)
+    doctors = doctors_by_id(session, doctor_ids)
     coming = select(
         *(Booking.id, Booking.code, Booking.doctor_id, Booking.status, Booking.overrides),
         *(Booking.day, Booking.starts_at, Booking.ends_at),

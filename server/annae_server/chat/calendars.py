@@ -79,7 +79,8 @@ def _relevant(wanted: Wanted, current: list[Revision]) -> list[Revision]:
 
 def _work_out(session: Session, now: datetime, wanted: Wanted, current: list[Revision]) -> _Answer:
     found: Found
-    lead = timedelta(minutes=directory.get_clinic(session).lead_minutes)
+    # Held, so that each Availability finds it in the session instead of reading it again.
+    clinic = directory.get_clinic(session)
     if isinstance(wanted, FindDoctors):
         found = _earliest_of_each(session, now, wanted.department_id)
         firsts = list(found.earliest.values())
@@ -89,6 +90,7 @@ def _work_out(session: Session, now: datetime, wanted: Wanted, current: list[Rev
         found = find_times(availability, doctors, wanted.wish)
         firsts = [opening.start for opening in availability.earliest(doctors)]
     # Time alone changes an answer when its first opening becomes too soon, or the horizon moves at midnight.
+    lead = timedelta(minutes=clinic.lead_minutes)
     day_ends = day_bounds(seoul_day(now))[1] - timedelta.resolution
     return _Answer(
         found, _relevant(wanted, current), now, min([day_ends, *(start - lead for start in firsts)])

@@ -1,7 +1,9 @@
 """Finding the clinic's details, departments and doctors."""
 
+from collections.abc import Collection
+
 from sqlalchemy import bindparam, select
-from sqlalchemy.orm import Session, contains_eager, joinedload
+from sqlalchemy.orm import Session, contains_eager, joinedload, selectinload
 
 from annae_nlp.specialties import Specialty
 from annae_server.schema import Clinic, Department, Doctor
@@ -36,3 +38,11 @@ def doctors(
         ids = [department_id] if ids is None or department_id in ids else []
     query, parameters = (_DOCTORS, {}) if ids is None else (_DOCTORS_OF, {"departments": ids})
     return list(session.scalars(query, parameters).unique())
+
+
+def doctors_by_id(session: Session, ids: Collection[int] | None) -> dict[int, Doctor]:
+    """These doctors (None: all), active or not, with their weekly hours."""
+    chosen = select(Doctor).options(selectinload(Doctor.hours))
+    if ids is not None:
+        chosen = chosen.where(Doctor.id.in_(ids))
+    return {doctor.id: doctor for doctor in session.scalars(chosen)}

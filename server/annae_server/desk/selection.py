@@ -8,8 +8,9 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy import ColumnElement, select, true
-from sqlalchemy.orm import Session, selectinload
+from sqlalchemy.orm import Session
 
+from annae_server.clinic.directory import doctors_by_id
 from annae_server.schema import Booking, Department, Doctor
 
 T = TypeVar("T")
@@ -94,8 +95,7 @@ def roster(session: Session) -> Sequence[RosterRow]:
 
 def load_doctors(session: Session, ids: Sequence[int]) -> list[Doctor]:
     """With their hours, in the order asked for."""
-    found = session.scalars(select(Doctor).where(Doctor.id.in_(ids)).options(selectinload(Doctor.hours)))
-    by_id = {doctor.id: doctor for doctor in found}
+    by_id = doctors_by_id(session, ids)
     return [by_id[doctor_id] for doctor_id in ids]
 
 
